@@ -9,16 +9,16 @@ using namespace larder::detail;
 TEST(SizeClasses, EverySizeGetsASlotThatWastesNoWholeBlock) {
   for (u32 shift = 8; shift <= 17; ++shift) {
     auto const classes = size_classes::for_slab(shift);
-    for (u32 units = 1; units <= classes.slab_units() / 2; ++units) {
+    for (u32 units = 1; units <= classes.slab_units / 2; ++units) {
       u32 const size_class = classes.fitting(units);
       ASSERT_LT(size_class, classes.count);
       slab_state const format = classes.format(size_class);
       ASSERT_EQ(classes.of(format), size_class);
       ASSERT_GE(format.size(), units);
-      ASSERT_EQ(format.capacity(), classes.slab_units() / units);
-      ASSERT_LE(format.size() * format.capacity(), classes.slab_units());
-      ASSERT_GE(classes.shared_size(units), units);
-      ASSERT_LE(classes.shared_size(units), classes.slab_units() / 2);
+      ASSERT_EQ(format.capacity(), classes.slab_units / units);
+      ASSERT_LE(format.size() * format.capacity(), classes.slab_units);
+      ASSERT_GE(classes.shared_size(units, 16), units);
+      ASSERT_LE(classes.shared_size(units, 16), classes.slab_units / 2);
     }
   }
 }

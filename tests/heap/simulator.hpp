@@ -93,6 +93,7 @@ public:
       T fetch_add(T value) const { return step().fetch_add(value); }
       T fetch_and(T value) const { return step().fetch_and(value); }
       T fetch_or(T value) const { return step().fetch_or(value); }
+      T fetch_min(T value) const { return step().fetch_min(value); }
       T fetch_max(T value) const { return step().fetch_max(value); }
       T compare_exchange(T from, T to) const { return step().compare_exchange(from, to); }
     };

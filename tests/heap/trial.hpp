@@ -165,7 +165,7 @@ private:
     require(books.live_blocks == ballast_.live_blocks &&
                 books.bytes_in_use == ballast_.bytes_in_use,
             "the heap counts other blocks than those held");
-    require(*layout_.run_demand == 0, "a search for a run left its demand behind");
+    require(layout_.runs->demand == 0, "a search for a run left its demand behind");
 
     state const ending = save();
     for (std::size_t const bytes : {512UL, 2048UL, slab_bytes, 2 * slab_bytes}) {

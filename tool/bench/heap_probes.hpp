@@ -61,6 +61,7 @@ struct counting_ref : detail::heap_layout {
     LARDER_FN T fetch_add(T value) const { return counted().fetch_add(value); }
     LARDER_FN T fetch_and(T value) const { return counted().fetch_and(value); }
     LARDER_FN T fetch_or(T value) const { return counted().fetch_or(value); }
+    LARDER_FN T fetch_min(T value) const { return counted().fetch_min(value); }
     LARDER_FN T fetch_max(T value) const { return counted().fetch_max(value); }
     LARDER_FN T compare_exchange(T from, T to) const {
       return counted().compare_exchange(from, to);

@@ -94,7 +94,7 @@ inline std::size_t count_available(device& home, heap_layout const& heap, std::s
   u32 const units = divide_up(static_cast<u32>(bytes), unit_bytes);
   for (slab_state const state : read_states(home, heap)) {
     if (state.is_empty()) {
-      blocks += heap.classes.slab_units() / units;
+      blocks += heap.classes.slab_units / units;
     } else if (state.size() >= units) {
       blocks += state.room();
     }

@@ -1,4 +1,4 @@
-// free, for a group of lanes: clear the slots' bits a word at a time, then lower the slab's count.
+// free, for a group of lanes: clear the slots' bits, then lower the slab's count.
 #pragma once
 
 #include <larder/core/config.hpp>
@@ -29,24 +29,11 @@ public:
   /// Collective. A lane with nothing to free passes null.
   template <lane_group Lanes>
   LARDER_DETAIL_INLINE void deallocate(Lanes const& lanes, void const* block) const {
-    if (lanes.ballot(block != nullptr) == 0) {
-      return;
+    freed const own = in_step(lanes, [&](auto const& group) { return clear_slots(group, block); });
+    if (own.blocks != 0) {
+      give_back(heap_, own);
     }
-    block_place const place = block != nullptr ? locate(block) : block_place{};
-    bool const in_slot = place.state.capacity() != 0;
-    u32 const word = (place.slab << heap_layout::word_bits) | (place.slot / 32);
-    auto const same_word = match(lanes, in_slot ? word : none);
-    auto const peers = in_slot ? same_word : 0;
-    u32 const bits = or_over_peers(lanes, peers, in_slot ? 1U << (place.slot % 32) : 0);
-
-    // One fence serves both updates below: the next owner acquires from the bit if the slab keeps
-    // its format, and from the state if it does not.
-    lanes.sync();
-    Platform::release();
-    if (in_slot ? rank_in(lanes, peers) == 0 : place.state.is_run()) {
-      give_back(heap_, place, bits);
-    }
-    lanes.sync(); // The caller's lanes go on together.
+    in_step(lanes, [](auto const& group) { group.sync(); }); // The caller's lanes go on together.
   }
 
   [[nodiscard]] LARDER_DETAIL_INLINE bool contains(void const* block) const {
@@ -75,19 +62,60 @@ public:
   }
 
   [[nodiscard]] LARDER_DETAIL_INLINE block_place locate(void const* block) const {
-    auto const slab = static_cast<u32>(offset_of(block) >> heap_.byte_shift());
-    slab_state const state{slabs_.state(slab).load()};
-    return {state, slab, heap_.classes.slot_at(bytes_into_slab(block) >> unit_shift, state)};
+    return place_of(block, {slabs_.state(slab_of(block)).load()});
   }
 
 private:
-  LARDER_DETAIL_SERIAL static void give_back(heap_layout const& heap, block_place place, u32 bits) {
-    if (place.state.is_run()) {
-      runs<Platform>{heap}.release(place.slab, place.state.run_length());
-    } else {
-      slots<Platform>{heap}.clear(place.slab, {place.slot / 32, bits});
-      slabs<Platform>{heap}.release(place.slab, count_bits(bits));
+  /// What one lane gives back, for itself and others.
+  struct freed {
+    slab_state state;
+    u32 slab = 0;
+    u32 blocks = 0;
+  };
+
+  /// Collective: releases what the lanes did to their blocks, and clears the slots' bits. Leaves
+  /// the rest to one lane for each slab.
+  template <lane_group Lanes>
+  [[nodiscard]] LARDER_DETAIL_INLINE freed clear_slots(Lanes const& lanes,
+                                                       void const* block) const {
+    // One fence serves both updates: the next owner acquires from the bit if the slab keeps its
+    // format, and from the state if it does not. The load is in flight meanwhile.
+    if (lanes.ballot(block != nullptr) == 0) {
+      return {};
     }
+    slab_state const state{block != nullptr ? slabs_.state(slab_of(block)).load() : 0};
+    lanes.sync();
+    Platform::release();
+
+    block_place const place = place_of(block, state);
+    auto const peers = match(lanes, block != nullptr ? place.slab : none);
+    u32 const rank = rank_in(lanes, peers);
+    // Blocks that were allocated together lie in a row, and take one atomic for each word.
+    u32 const first = lanes.shuffle(place.slot, lowest_bit(peers));
+    bool const in_row = (lanes.ballot(place.slot != first + rank) & peers) == 0;
+    if (state.capacity() != 0 && (!in_row || rank == 0 || place.slot % 32 == 0)) {
+      slots<Platform>{heap_}.clear(place.slab, place.slot, in_row ? count_bits(peers) - rank : 1);
+    }
+    lanes.sync();
+    return {state, place.slab, block != nullptr && rank == 0 ? count_bits(peers) : 0};
+  }
+
+  LARDER_DETAIL_SERIAL static void give_back(heap_layout const& heap, freed own) {
+    if (own.state.capacity() != 0) {
+      slabs<Platform>{heap}.release(own.slab, own.blocks);
+    } else if (own.state.is_run()) {
+      runs<Platform>{heap}.free(own.slab, own.state.run_length());
+    }
+  }
+
+  [[nodiscard]] LARDER_DETAIL_INLINE block_place place_of(void const* block,
+                                                          slab_state state) const {
+    return {state, slab_of(block),
+            heap_.classes.slot_at(bytes_into_slab(block) >> unit_shift, state)};
+  }
+
+  [[nodiscard]] LARDER_DETAIL_INLINE u32 slab_of(void const* block) const {
+    return static_cast<u32>(offset_of(block) >> heap_.byte_shift());
   }
 
   [[nodiscard]] LARDER_DETAIL_INLINE u64 offset_of(void const* block) const {

@@ -17,13 +17,15 @@ namespace larder::detail {
 inline void list_all_as_empty(device& home, heap_layout const& heap) {
   u32 members = heap.slabs;
   for (u32 level = 0; level != heap_layout::set_levels; ++level) {
-    auto* const bytes =
-        reinterpret_cast<std::byte*>(heap.sets + heap.set_word(heap.empty_set(), level, 0));
-    if (members / 8 != 0) {
-      home.fill(bytes, 0xFF, members / 8);
+    u64* const first = heap.sets + heap.set_word(heap.empty_set(), level, 0);
+    std::size_t const whole_bytes =
+        (std::size_t{members} / 64 * heap_layout::line_words * 8) + (members % 64 / 8);
+    auto* const bytes = reinterpret_cast<std::byte*>(first);
+    if (whole_bytes != 0) {
+      home.fill(bytes, 0xFF, whole_bytes);
     }
     if (members % 8 != 0) {
-      home.fill(bytes + (members / 8), static_cast<std::uint8_t>((1U << (members % 8)) - 1), 1);
+      home.fill(bytes + whole_bytes, static_cast<std::uint8_t>((1U << (members % 8)) - 1), 1);
     }
     members = divide_up(members, 64U);
   }
@@ -36,7 +38,7 @@ inline void add_empty_slabs(device& home, heap_layout const& heap, u32 first) {
   }
   std::size_t const words = heap.bitmap_words();
   home.zero_own(heap.bitmaps + (first * words), (heap.slabs - first) * words * sizeof(u32));
-  std::vector<u64> set = read_back(home, heap.sets, heap.set_words);
+  std::vector<u64> set = read_back(home, heap.sets, heap.empty_set_words);
   for (u32 slab = first; slab != heap.slabs; ++slab) {
     for (u32 level = 0, index = slab; level != heap_layout::set_levels; ++level, index /= 64) {
       set[heap.set_word(heap.empty_set(), level, index / 64)] |= u64{1} << (index % 64);

@@ -223,14 +223,13 @@ private:
   LARDER_DETAIL_INLINE void* allocate(Lanes const& lanes, std::size_t bytes, std::size_t alignment,
                                       bool null_is_failure = true) const {
     detail::allocator<detail::native_platform, Lanes> const call{layout_, lanes};
-    void* const block =
-        call.allocate(detail::guarded ? detail::guards::padded(bytes) : bytes, alignment);
+    void* const block = call.allocate(detail::guarded ? detail::guards::padded(bytes) : bytes,
+                                      alignment, null_is_failure ? bytes : 0);
     if constexpr (detail::guarded) {
       if (block != nullptr) {
         detail::guards{layout_}.arm(block, bytes);
       }
     }
-    call.record_failures(block == nullptr && null_is_failure ? bytes : 0);
     return block;
   }
 

@@ -6,10 +6,11 @@
 #include <larder/core/sizes.hpp>
 #include <larder/heap/layout.hpp>
 #include <larder/heap/platform.hpp>
+#include <larder/heap/request.hpp>
+#include <larder/heap/slab_state.hpp>
 #include <larder/platform/bits.hpp>
 #include <larder/platform/lanes.hpp>
-
-#include <cstdint>
+#include <larder/platform/loop_hints.hpp>
 
 namespace larder::detail {
 
@@ -24,42 +25,20 @@ struct hint {
   LARDER_FN static constexpr hint proposed(u32 slab) { return {(slab << 2U) | 2U}; }
 
   [[nodiscard]] LARDER_FN constexpr bool is_open() const { return (word & 1U) != 0; }
-  [[nodiscard]] LARDER_FN constexpr u32 slab() const { return word == 0 ? none : word >> 2U; }
-};
-
-/// What the lanes of a call want, which its neighbours' lanes probably do too. A team of such
-/// groups is sized as if each took 2^company blocks: a crowd's team then fills one slab, and the
-/// others' use so little of one that most of them find it open.
-enum class company : std::uint8_t {
-  mixed = 3, ///< Different sizes.
-  few = 4,   ///< One size, in up to half a warp.
-  crowd = 5, ///< One size, in most of a warp.
-};
-
-/// What one group of lanes asks for.
-struct slot_demand {
-  u32 units;     ///< Of one block.
-  u32 alignment; ///< In units.
-  u32 wanted;    ///< Blocks.
-  u32 group;     ///< See lane_group's id().
-  company among;
-};
-
-/// The same, with the class that serves it.
-struct slot_request : slot_demand {
-  u32 size_class;
+  [[nodiscard]] LARDER_FN constexpr u32 open_slab() const { return word >> 2U; }
+  [[nodiscard]] LARDER_FN constexpr u32 slab() const { return word == 0 ? none : open_slab(); }
 };
 
 /// The hint that one group of lanes uses for one class.
 ///
 /// Neighbouring groups form a team that shares a hint, so a small launch opens few slabs. A class
-/// starts with few hints, and learns to spread over more when slabs fill faster than their sharers
-/// can reach them. So the slabs held open follow the demand that a class has seen.
+/// starts with few hints, and learns to spread over more when slabs fill so fast that their
+/// sharers queue up. So the slabs held open follow the demand that a class has seen.
 template <platform Platform> class hint_choice {
 public:
   LARDER_DETAIL_INLINE hint_choice(heap_layout const& heap, slot_request const& request)
-      : heap_(heap), request_(request), team_(small_divide(request.group, team_size())),
-        spread_(heap.min_spread + learned().load()) {}
+      : heap_(heap), request_(request), spread_(smaller(heap.min_spread + learned().load(),
+                                                        widest(request.among == company::crowd))) {}
 
   [[nodiscard]] LARDER_DETAIL_INLINE hint load() const { return {cell().load()}; }
 
@@ -68,20 +47,29 @@ public:
     return {cell().compare_exchange(expected.word, desired.word)};
   }
 
+  /// Whether the hint has too many sharers, judging by the state that one met in its full slab. The
+  /// excess of its count is what others had added, and not yet taken back.
+  [[nodiscard]] LARDER_DETAIL_INLINE bool is_crowded(slab_state met) const {
+    u32 const bearable = sharing_is_costly ? 0 : (met.capacity() / 32) + (2 * request_.wanted);
+    return met.count() >= met.capacity() + bearable;
+  }
+
   /// Moves to one of more hints. Returns false if the class has all that it should have.
-  LARDER_DETAIL_INLINE bool widen() {
+  LARDER_DETAIL_INLINE bool widen(bool by_much) {
+    company const among = afresh(request_.among);
+    u32 const groups = team_size(heap_.classes.slots_of(request_.units), among);
     // Teams that fill most of a slab waste little if each has a hint of its own. A launch that is
     // repeated then finds, in one step, the slabs that it had before. A lone SYCL work-item only
     // guesses that it is in a crowd.
-    bool const dense = request_.among == company::crowd && request_.wanted > 1 &&
-                       4 * team_size() * 32 * request_.units >= 3 * heap_.classes.slab_units();
-    u32 const running_teams = resident_threads / 32 / team_size();
-    u32 const most =
-        dense ? heap_.max_spread : smaller(highest_bit(running_teams), heap_.max_spread - 3);
+    bool const dense = among == company::crowd && request_.wanted > 1 &&
+                       2 * groups * 32 * request_.units > heap_.classes.slab_units;
+    u32 const running_teams = resident_threads / 32 / smaller(groups, 16U);
+    u32 const most = dense ? widest(true) : smaller(highest_bit(running_teams), widest(false));
     if (spread_ >= most) {
       return false;
     }
-    spread_ = dense ? most : smaller(spread_ + (request_.among == company::mixed ? 3 : 2), most);
+    u32 const stride = among == company::mixed ? 3 : 2;
+    spread_ = dense ? most : smaller(spread_ + (by_much ? stride : 1), most);
     if (learned().load() < spread_ - heap_.min_spread) {
       learned().fetch_max(spread_ - heap_.min_spread);
     }
@@ -90,34 +78,33 @@ public:
 
   /// An estimate of how many other hints may be looking for a slab.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 rivals() const {
-    return smaller(smaller(team_, 1U << spread_), resident_threads / 64);
+    return smaller(smaller(request_.team, 1U << spread_), resident_threads / 64);
   }
 
 private:
-  /// Beyond 16, the groups would queue up at the slab's state.
-  [[nodiscard]] LARDER_DETAIL_INLINE u32 team_size() const {
-    u32 const share = heap_.classes.slab_units() >> static_cast<u32>(request_.among);
-    return larger(smaller(small_divide(share, request_.units), 16U), 1U);
+  /// Teams that may leave most of their slab free must not hold more than an eighth of the heap.
+  [[nodiscard]] LARDER_DETAIL_INLINE u32 widest(bool fills_slabs) const {
+    return heap_.max_spread - (fills_slabs ? 0 : 3);
   }
 
   [[nodiscard]] LARDER_DETAIL_INLINE auto cell() const {
     // The fold brings in the high bits, for kernels in which only every so many groups allocate.
-    u32 const row = (team_ ^ (team_ >> spread_)) & ((1U << spread_) - 1);
-    return Platform::at(heap_, heap_.hints + (index(row) & heap_.hint_mask));
+    u32 const row = (request_.team ^ (request_.team >> spread_)) & ((1U << spread_) - 1);
+    u32 const index = (row * heap_.hint_row) + request_.size_class;
+    return Platform::at(heap_, heap_.hints + (index & heap_.hint_mask));
   }
 
-  /// In several copies, since every call reads one.
+  /// In several copies, since every call reads one. Like sizes share an entry, so that the groups
+  /// of a mixed call all read one cache line.
   [[nodiscard]] LARDER_DETAIL_INLINE auto learned() const {
-    return Platform::at(heap_, heap_.spreads + index(team_ & ((1U << heap_.min_spread) - 1)));
-  }
-
-  [[nodiscard]] LARDER_DETAIL_INLINE u32 index(u32 row) const {
-    return (row * heap_.hint_row) + request_.size_class;
+    u32 const copy = request_.team & ((1U << heap_.min_spread) - 1);
+    u32 const doubling = highest_bit(request_.units | 4U) - 2;
+    u32 const entry = (4 * doubling) + (request_.units >> doubling);
+    return Platform::at(heap_, heap_.spreads + ((copy * heap_layout::spread_row) + entry));
   }
 
   heap_layout const& heap_;
   slot_request request_;
-  u32 team_;
   u32 spread_; // The class has 2^spread_ hints.
 };
 

@@ -27,20 +27,27 @@ struct alignas(128) heap_counters {
   void const* fault_address;
 };
 
+/// Keeps those who want runs at the same time out of each other's way. Any values are safe.
+struct run_advice {
+  u32 demand; ///< The slabs that searches are now asking for.
+  u32 depth;  ///< How far below the top of the heap the next run probably ends.
+};
+
 /// All that a kernel needs to know of a heap. A copy stays good for as long as the heap.
 struct heap_layout {
   static constexpr u32 set_levels = 3;
   static constexpr u32 max_slabs = 1U << (6 * set_levels);
-  static constexpr u32 word_bits = 12; ///< A slab and a word of its bitmap are named in 32 bits.
+  static constexpr u32 spread_row = 64; ///< Four entries for each doubling of the size.
+  static constexpr u32 line_words = 16; ///< 64-bit words in a cache line.
 
   heap_counters* counters = nullptr;
-  u32* spreads = nullptr;    ///< [copy][hint_row]
-  u32* hints = nullptr;      ///< [hint][hint_row], wrapping at hint_mask
-  u64* directory = nullptr;  ///< One word, above the sets.
-  u32* run_demand = nullptr; ///< One word: the slabs that searches for runs are now asking for.
-  u64* sets = nullptr;       ///< [set_word(set, level, index)]
-  u64* states = nullptr;     ///< [state_index(slab)]
-  u32* bitmaps = nullptr;    ///< [slab][slab units / 32]
+  u32* spreads = nullptr;   ///< [copy][spread_row]
+  u32* hints = nullptr;     ///< [hint][hint_row], wrapping at hint_mask
+  u64* directory = nullptr; ///< One word, above the sets.
+  run_advice* runs = nullptr;
+  u64* sets = nullptr;    ///< [set_word(set, level, index)]
+  u64* states = nullptr;  ///< [state_index(slab)]
+  u32* bitmaps = nullptr; ///< [slab][slab units / 32]
   std::byte* data = nullptr;
 
   size_classes classes;
@@ -49,7 +56,8 @@ struct heap_layout {
   u32 state_mask = 0;
   u32 hint_row = 0; ///< Odd, so that one class's hints do not wrap onto each other.
   u32 hint_mask = 0;
-  u32 set_words = 0;
+  u32 set_count = 0;
+  u32 empty_set_words = 0; ///< With their padding.
   u32 first_leaf = 0;      ///< A set's words: the root, the middle level, and from here the leaves.
   u32 directory_shift = 0; ///< A bit of the directory stands for 2^directory_shift classes.
   u32 min_spread = 0;      ///< A class uses from 2^min_spread hints...
@@ -68,14 +76,13 @@ struct heap_layout {
     return (slab * 17) & state_mask;
   }
 
-  [[nodiscard]] LARDER_FN constexpr u32 bitmap_words() const { return classes.slab_units() / 32; }
+  [[nodiscard]] LARDER_FN constexpr u32 bitmap_words() const { return classes.slab_units / 32; }
 
   // Set c, for a class c, holds that class's slabs with room.
   [[nodiscard]] LARDER_FN constexpr u32 empty_set() const { return classes.count; }
   [[nodiscard]] LARDER_FN constexpr u32 roomy_set(u32 size_class) const {
-    return classes.count + 1 + size_class;
+    return classes.mirror + size_class;
   }
-  [[nodiscard]] LARDER_FN constexpr u32 set_count() const { return roomy_set(classes.count); }
 
   /// The set, other than a roomy one, in which a slab belongs; none if it is full.
   [[nodiscard]] LARDER_FN constexpr u32 set_of(slab_state state) const {
@@ -85,16 +92,16 @@ struct heap_layout {
     return state.room() != 0 ? classes.of(state) : none;
   }
 
-  /// Where in `sets` a word lies. Level 0 is the leaves. The empty set comes first, in one piece so
-  /// that fills can set it up. The others are interleaved, which puts each word of a busy class on
-  /// a cache line of its own.
+  /// Where in `sets` a word lies. Level 0 is the leaves. Each word of a busy set has a cache line
+  /// to itself. The empty set comes first, padded so that fills can set it up; the rest are
+  /// interleaved.
   [[nodiscard]] LARDER_FN constexpr u32 set_word(u32 set, u32 level, u32 index) const {
     u32 const word = (level == 0 ? first_leaf : 2 - level) + index;
-    return set == empty_set() ? word : set_words + (word * set_count()) + set;
+    return set == empty_set() ? word * line_words : empty_set_words + (word * set_count) + set;
   }
 
   [[nodiscard]] constexpr std::size_t all_set_words() const {
-    return std::size_t{set_count() + 1} * set_words;
+    return empty_set_words + (std::size_t{set_count} * (empty_set_words / line_words));
   }
 
   [[nodiscard]] std::size_t metadata_bytes() const {

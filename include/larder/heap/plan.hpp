@@ -57,7 +57,8 @@ inline heap_layout size_tables(std::size_t bytes, u32 shift) {
   layout.slab_bytes = 1U << shift;
   layout.state_mask = std::bit_ceil(most) - 1;
   layout.first_leaf = 1 + divide_up(most, 64U * 64U);
-  layout.set_words = layout.first_leaf + divide_up(most, 64U);
+  layout.set_count = layout.roomy_set(layout.classes.count);
+  layout.empty_set_words = (layout.first_leaf + divide_up(most, 64U)) * heap_layout::line_words;
   layout.directory_shift = static_cast<u32>(std::bit_width((layout.classes.count - 1) / 64));
   spread_hints(layout, most);
   layout.hint_row = layout.classes.count | 1U;
@@ -76,10 +77,10 @@ inline std::size_t place_tables(heap_layout& layout, std::byte* first) {
     used += round_up(count * sizeof(T), table_alignment);
   };
   place(layout.counters, heap_counters::copies);
-  place(layout.spreads, std::size_t{layout.hint_row} << layout.min_spread);
+  place(layout.spreads, std::size_t{heap_layout::spread_row} << layout.min_spread);
   place(layout.hints, std::size_t{layout.hint_mask} + 1);
   place(layout.directory, 1);
-  place(layout.run_demand, 1);
+  place(layout.runs, 1);
   place(layout.sets, layout.all_set_words());
   place(layout.states, std::size_t{layout.state_mask} + 1);
   place(layout.bitmaps, 0);

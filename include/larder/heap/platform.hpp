@@ -5,6 +5,7 @@
 #include <larder/platform/address.hpp>
 #include <larder/platform/atomic_value.hpp>
 #include <larder/platform/atomics.hpp>
+#include <larder/platform/bits.hpp>
 #include <larder/platform/lanes.hpp>
 
 #include <concepts>
@@ -20,6 +21,16 @@ concept platform = requires(heap_layout const& heap, u64* word) {
   Platform::release();
   { Platform::thread() } -> std::same_as<u32>;
 };
+
+/// An atomic update that writes but does not read, so no acquire fence may rely on it.
+template <std::copy_constructible Cell, bit_word T>
+LARDER_DETAIL_INLINE void clear_bits(Cell const& cell, T mask) {
+  if constexpr (requires { cell.clear_bits(mask); }) {
+    cell.clear_bits(mask);
+  } else {
+    cell.fetch_and(~mask);
+  }
+}
 
 struct native_platform {
   template <atomic_value T>

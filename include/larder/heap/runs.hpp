@@ -44,6 +44,17 @@ public:
     return first;
   }
 
+  /// After a release fence.
+  LARDER_DETAIL_INLINE void free(u32 first, u32 length) const {
+    auto const depth = Platform::at(heap_, &heap_.runs->depth);
+    bool const higher = heap_.slabs - first - length < depth.load();
+    release(first, length);
+    if (higher) {
+      depth.fetch_min(heap_.slabs - first - length);
+    }
+  }
+
+private:
   /// After a release fence. Also undoes part of a claim.
   LARDER_DETAIL_SERIAL void release(u32 first, u32 length) const {
     LARDER_DETAIL_NO_UNROLL
@@ -56,21 +67,29 @@ public:
     }
   }
 
-private:
   /// Collective: lays the lanes' runs end to end, and moves on with those whose slabs were taken.
   template <lane_group Lanes>
   [[nodiscard]] LARDER_DETAIL_INLINE u32 share_a_gap(Lanes const& lanes, u32 leader, u32 length,
                                                      u32 alignment) const {
     bool const leads = lanes.lane() == leader;
     partial_sum share = sum_over_lanes(lanes, length);
-    // Those who search at the same time queue up: each leaves room for the demand ahead of it.
+    // Those who ask at the same time queue up. The first searches. The others first try the place
+    // that they draw, and then search with room left for the demand ahead of them.
     u32 const demand = share.total;
-    auto const queue = Platform::at(heap_, heap_.run_demand);
+    auto const queue = Platform::at(heap_, &heap_.runs->demand);
+    auto const depth = Platform::at(heap_, &heap_.runs->depth);
     u32 skip = leads ? queue.fetch_add(demand) : 0;
+    u32 drawn = leads ? heap_.slabs - depth.fetch_add(demand) - demand : none;
     u32 first = none;
     LARDER_DETAIL_NO_UNROLL
-    for (u32 rivals = 2; share.total != 0; share = sum_over_lanes(lanes, length)) {
-      u32 gap = leads ? find_gap(share.total, alignment, skip) : none;
+    for (u32 rivals = 2; share.total != 0; share = sum_over_lanes(lanes, length), drawn = none) {
+      u32 gap = drawn;
+      if (leads && (skip == 0 || alignment != 1 || !is_gap(drawn, share.total))) {
+        gap = find_gap(share.total, alignment, skip);
+        if (skip == 0 && drawn != none) { // Those who come next should draw what lies below.
+          depth.fetch_add(gap != none ? drawn - gap : 0 - demand);
+        }
+      }
       lanes.sync();
       gap = lanes.shuffle(gap, leader);
       if (gap == none) {
@@ -99,6 +118,15 @@ private:
     return first;
   }
 
+  [[nodiscard]] LARDER_DETAIL_INLINE bool is_gap(u32 first, u32 length) const {
+    bool empty = first < heap_.slabs && length <= heap_.slabs - first;
+    LARDER_DETAIL_NO_UNROLL
+    for (u32 slab = first; empty && slab < first + length; slab = (slab | 63U) + 1) {
+      empty = (~sets_.leaf(heap_.empty_set(), slab / 64) & members(slab, first + length)) == 0;
+    }
+    return empty;
+  }
+
   /// The first place that lies `skip` slabs or more below the highest, or else the highest.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 find_gap(u32 length, u32 alignment, u32 skip) const {
     u32 found = none;
@@ -114,7 +142,7 @@ private:
   }
 
   /// The bits of slabs [from, end) in the leaf that holds `from`.
-  LARDER_FN static constexpr u64 members(u32 from, u32 end) {
+  LARDER_DETAIL_INLINE static u64 members(u32 from, u32 end) {
     return low_bits<u64>(end - from) << (from % 64);
   }
 
@@ -126,13 +154,14 @@ private:
     for (u32 slab = end; slab-- != first;) {
       slab_state const mark = slab == first ? slab_state::run_head(length) : slab_state::run_tail();
       if (slab_state guess; !slabs_.take_if_empty(slab, mark.word, guess)) {
+        Platform::release(); // For the sets from which take_if_empty erased them.
         release(slab + 1, end - slab - 1);
         return slab;
       }
     }
     LARDER_DETAIL_NO_UNROLL
     for (u32 slab = first; slab < end; slab = (slab | 63U) + 1) {
-      sets_.erase_all(heap_.empty_set(), slab / 64, members(slab, end));
+      sets_.erase_empty(slab / 64, members(slab, end), [] {});
     }
     return none;
   }

@@ -17,7 +17,14 @@
 #include <larder/heap/platform.hpp>
 #include <larder/platform/bits.hpp>
 
+#include <concepts>
+
 namespace larder::detail {
+
+struct prospects {
+  bool roomy; ///< The class's roomy set may list a slab.
+  bool any;   ///< Some set may list a slab that fits.
+};
 
 template <platform Platform> class slab_sets {
 public:
@@ -35,24 +42,34 @@ public:
     mark(set, 0, index, members);
   }
 
-  /// Returns whether the slab was listed. The caller completes the protocol, or else holds a
-  /// reservation that keeps the slab out of the set until a later release.
-  LARDER_DETAIL_INLINE bool erase(u32 set, u32 slab) const {
-    return (erase_all(set, slab / 64, bit(slab)) & bit(slab)) != 0;
+  /// The caller completes the protocol, or else holds a reservation that keeps the slab out of the
+  /// set until a later release. The bits above are left for searches to prune.
+  LARDER_DETAIL_INLINE void erase(u32 set, u32 slab) const {
+    clear_bits(word(set, 0, slab / 64), bit(slab));
   }
 
-  /// Whoever clears a word prunes above it, or else all who search would rush to do so at once.
-  LARDER_DETAIL_INLINE u64 erase_all(u32 set, u32 index, u64 members) const {
-    u64 const before = word(set, 0, index).fetch_and(~members);
+  /// The same, but returns whether the slab was listed.
+  [[nodiscard]] LARDER_DETAIL_INLINE bool test_and_erase(u32 set, u32 slab) const {
+    return (word(set, 0, slab / 64).fetch_and(~bit(slab)) & bit(slab)) != 0;
+  }
+
+  /// Erases slabs of one leaf from the empty set. Whoever clears that leaf prunes above it, or else
+  /// all who search would rush to do so at once. `meanwhile` runs while the answer is on its way.
+  template <std::invocable Meanwhile>
+  LARDER_DETAIL_INLINE void erase_empty(u32 index, u64 members, Meanwhile const& meanwhile) const {
+    u64 const before = word(heap_.empty_set(), 0, index).fetch_and(~members);
+    meanwhile();
     if (before != 0 && (before & ~members) == 0) {
-      prune(set, 0, index);
+      prune(heap_.empty_set(), 0, index);
     }
-    return before;
   }
 
-  /// Leaves the pruning to searches. For the classes' sets, which change far more often than that.
-  LARDER_DETAIL_INLINE void erase_lazily(u32 set, u32 slab) const {
-    word(set, 0, slab / 64).fetch_and(~bit(slab));
+  /// Where a request may find room. The three loads are in flight at once.
+  [[nodiscard]] LARDER_DETAIL_INLINE prospects survey(u32 size_class) const {
+    u64 const roomy = word(heap_.roomy_set(size_class), root, 0).load();
+    u64 const empty = word(heap_.empty_set(), root, 0).load();
+    u64 const fitting = directory().load() >> (size_class >> heap_.directory_shift);
+    return {roomy != 0, (roomy | empty | fitting) != 0};
   }
 
   /// A random member, or none. A roomy set is only advice, so there it gives up at a stale bit once
@@ -82,33 +99,31 @@ public:
   [[nodiscard]] LARDER_DETAIL_SERIAL u32 pick_empty(u32 random, u32 window) const {
     u32 const set = heap_.empty_set();
     u32 skip = scale_to(random, divide_up(window, 64U)); // Leaves that are not zero.
-    u32 from = 0;                                        // The middle word to go on with.
+    u32 middle = 0; // Mostly has enough leaves, so it is tried without a look at the root.
     LARDER_DETAIL_NO_UNROLL
     for (u32 misled = 0;;) {
-      u64 const middles = word(set, root, 0).load() & ~low_bits<u64>(from);
-      if (middles == 0) {
-        if (from == 0) {
+      u64 const leaves = word(set, 1, middle).load();
+      u32 index = middle; // With `level`, the word that was listed but zero.
+      u32 level = 1;
+      if (skip < count_bits(leaves)) {
+        index = (middle * 64) + nth_bit(leaves, skip);
+        level = 0;
+        if (u64 const members = leaf(set, index); members != 0) {
+          u32 const choices = smaller(count_bits(members), window);
+          return (index * 64) + nth_bit(members, scale_to(random * golden_step, choices));
+        }
+      } else {
+        u64 const middles = word(set, root, 0).load();
+        if (middles == 0) {
           return none;
         }
-        skip = scale_to(random, skip);
-        from = 0;
-        continue;
-      }
-      u32 index = lowest_bit(middles);
-      u64 members = word(set, 1, index).load();
-      u32 const level = members != 0 ? 0 : 1;
-      if (members != 0 && skip >= count_bits(members)) {
-        skip -= count_bits(members);
-        from = index + 1;
-        continue;
-      }
-      if (members != 0) {
-        index = (index * 64) + nth_bit(members, skip);
-        members = leaf(set, index);
-      }
-      if (members != 0) {
-        u32 const choices = smaller(count_bits(members), window);
-        return (index * 64) + nth_bit(members, scale_to(random * golden_step, choices));
+        u64 const later = middles & (~u64{1} << middle);
+        bool const misleads = leaves == 0 && ((middles >> middle) & 1U) != 0;
+        skip = later != 0 ? skip - count_bits(leaves) : scale_to(random, skip);
+        middle = lowest_bit(later != 0 ? later : middles);
+        if (!misleads) {
+          continue;
+        }
       }
       // Whoever cleared this word is about to prune above it, unless it has been held up.
       if (++misled > 2) {
@@ -204,7 +219,7 @@ private:
   }
 
   LARDER_DETAIL_INLINE void prune_directory(u32 group) const {
-    directory().fetch_and(~bit(group));
+    clear_bits(directory(), bit(group));
     Platform::release();
     LARDER_DETAIL_NO_UNROLL
     for (u32 set = group << heap_.directory_shift; set != group_end(group); ++set) {

@@ -26,6 +26,7 @@ struct slab_state {
   static constexpr u32 size_shift = 41;
   static constexpr u32 frees_shift = 60;
   static constexpr u64 one_free = u64{1} << frees_shift;
+  static constexpr u64 frees_mask = 0 - one_free;
   static constexpr u64 size_mask = one_free - (u64{1} << size_shift);
 
   u64 word = 0;
@@ -56,7 +57,8 @@ struct slab_state {
   }
 
   /// At least a quarter is free, which makes the slab a better choice than an empty one.
-  [[nodiscard]] LARDER_FN constexpr bool is_roomy() const { return 4 * room() >= capacity(); }
+  [[nodiscard]] LARDER_FN constexpr bool is_roomy() const { return count() <= roomy_count(); }
+  [[nodiscard]] LARDER_FN constexpr u32 roomy_count() const { return 3 * capacity() / 4; }
 
 private:
   [[nodiscard]] LARDER_FN constexpr u32 field(u32 from, u32 to) const {

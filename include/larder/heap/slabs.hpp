@@ -14,9 +14,15 @@ namespace larder::detail {
 /// beyond what all other reservations need.
 struct reservation {
   slab_state before; ///< Its count is the number of the first slot, if none was ever freed.
-  u32 slab = 0;
+  u32 slab = none;
   u32 granted = 0;
 };
+
+/// For an add of `wanted` to the state `before`, which had `room` for the class: whether all of it
+/// is granted and the slab stays in the same sets.
+LARDER_FN constexpr bool is_plain(slab_state before, u32 room, u32 wanted) {
+  return room > wanted && before.count() != 0;
+}
 
 template <platform Platform> class slabs {
 public:
@@ -26,39 +32,75 @@ public:
     return Platform::at(heap_, heap_.states + heap_.state_index(slab));
   }
 
-  /// Reserves up to `wanted` slots, or none if the slab is full or of another class.
-  [[nodiscard]] LARDER_DETAIL_INLINE reservation reserve(u32 slab, u32 size_class,
-                                                         u32 wanted) const {
-    return grant(slab, size_class, wanted, {state(slab).fetch_add(wanted)});
+  /// Reserves as many of `wanted` slots as the state before had room for. Unless that is plain,
+  /// settle() must follow.
+  [[nodiscard]] LARDER_DETAIL_INLINE slab_state add(u32 slab, u32 wanted) const {
+    return {state(slab).fetch_add(wanted)};
   }
 
   /// The same, but an empty slab of any format will do. Costs a second atomic if it is not empty.
-  [[nodiscard]] LARDER_DETAIL_INLINE reservation open_or_reserve(u32 slab, u32 size_class,
-                                                                 u32 wanted) const {
+  /// Returns false, with nothing added, if the slab belongs to another class or is full.
+  [[nodiscard]] LARDER_DETAIL_INLINE bool open_or_add(u32 slab, u32 size_class, u32 wanted,
+                                                      slab_state& before) const {
     slab_state const format = heap_.classes.format(size_class);
-    slab_state before = format;
+    before = format;
     if (take_if_empty(slab, format.word + wanted, before)) {
       before = {format.word + before.count()};
     } else if (heap_.set_of(before) == size_class) {
-      before = {state(slab).fetch_add(wanted)};
+      before = add(slab, wanted);
     } else {
-      return {before, slab, 0};
+      return false;
     }
-    return grant(slab, size_class, wanted, before);
+    return true;
   }
 
-  /// Gives back slots whose bits the caller has cleared, after a release fence.
+  /// After `wanted` was added to the state `before`: brings the sets up to date, and takes back
+  /// what there was no room for.
+  LARDER_DETAIL_SERIAL void settle(u32 slab, u32 size_class, u32 wanted, slab_state before) const {
+    u32 const room = heap_.classes.room_in(before, size_class);
+    bool const opens = room != 0 && before.count() == 0;
+    bool const fills = room != 0 && room <= wanted;
+    if (fills) {
+      sets_.erase(size_class, slab);
+    }
+    if (opens) {
+      // The reservation keeps the slab from being empty.
+      sets_.erase_empty(slab / 64, u64{1} << (slab % 64), [&] {
+        if (!fills) {
+          sets_.insert(size_class, slab);
+        }
+      });
+    } else if (fills) {
+      if (before.has_freed()) {
+        sets_.erase(heap_.roomy_set(size_class), slab);
+      }
+      Platform::release(); // Others hold slots here, and may have freed one since.
+    }
+    if (room < wanted || (fills && !opens)) {
+      take_back(slab, wanted - room);
+    }
+  }
+
+  /// Gives back slots whose bits the caller has cleared, after a release fence. A slab that empties
+  /// keeps its format, and its place in its class's set, until another class takes it.
   LARDER_DETAIL_SERIAL void release(u32 slab, u32 freed) const {
     slab_state const before{state(slab).fetch_add(slab_state::one_free - freed)};
-    slab_state const after{before.word - freed};
-    if (after.count() == 0) {
-      retire(slab, heap_.classes.of(before));
+    u32 const left = before.count() - freed;
+    // Each of these holds if the count has just fallen to that limit or past it.
+    bool const empties = left == 0;
+    bool const gains_room = before.capacity() - 1 - left < freed;
+    bool const gets_roomy = before.roomy_count() - left < freed;
+    if (!empties && !gains_room && !gets_roomy) {
       return;
     }
-    if (before.room() == 0 && after.room() != 0) {
-      sets_.insert(heap_.classes.of(before), slab);
+    if (empties) {
+      sets_.erase(heap_.roomy_set(heap_.classes.of(before)), slab);
+      clear_bits(state(slab), slab_state::frees_mask);
     }
-    if (after.is_roomy() && !before.is_roomy()) {
+    if (empties || gains_room) {
+      sets_.insert(empties ? heap_.empty_set() : heap_.classes.of(before), slab);
+    }
+    if (!empties && gets_roomy) {
       advertise(slab);
     }
   }
@@ -74,9 +116,9 @@ public:
 
   /// For a slab that a set listed wrongly. Returns whether the set still listed it.
   LARDER_DETAIL_SERIAL bool relist(u32 set, u32 slab) const {
-    bool const was_listed = sets_.erase(set, slab);
+    bool const was_listed = sets_.test_and_erase(set, slab);
     Platform::release();
-    list(slab, {state(slab).fetch_add(0)});
+    list(slab, add(slab, 0));
     return was_listed;
   }
 
@@ -88,6 +130,9 @@ public:
       u64 const expected = seen.word;
       seen = {state(slab).compare_exchange(expected, claim + seen.count())};
       if (seen.word == expected) {
+        if (seen.capacity() != 0 && seen.capacity() != slab_state{claim}.capacity()) {
+          sets_.erase(heap_.classes.of(seen), slab); // The claim keeps that class from returning.
+        }
         return true;
       }
     }
@@ -95,27 +140,6 @@ public:
   }
 
 private:
-  /// After `wanted` was added to the state `before`.
-  [[nodiscard]] LARDER_DETAIL_SERIAL reservation grant(u32 slab, u32 size_class, u32 wanted,
-                                                       slab_state before) const {
-    u32 const room = heap_.classes.of(before) == size_class ? before.room() : 0;
-    if (room != 0 && before.count() == 0) {
-      if (room > wanted) {
-        sets_.insert(size_class, slab);
-      }
-      sets_.erase(heap_.empty_set(), slab); // The reservation keeps it from being empty.
-      if (room < wanted) {
-        take_back(slab, wanted - room);
-      }
-    } else if (room <= wanted) {
-      if (room != 0) {
-        erase_from_class(slab, size_class, before.has_freed());
-      }
-      take_back(slab, wanted - room);
-    }
-    return {before, slab, smaller(room, wanted)};
-  }
-
   /// The excess may have hidden a change of set from others, so the slab is listed in any case.
   LARDER_DETAIL_INLINE void take_back(u32 slab, u32 excess) const {
     slab_state const inflated{state(slab).fetch_add(u64{0} - excess)};
@@ -124,26 +148,6 @@ private:
     if (now.is_roomy() && !inflated.is_roomy()) {
       advertise(slab);
     }
-  }
-
-  /// For a slab whose count has fallen to 0. It enters the new set first, so it is never in
-  /// neither.
-  LARDER_DETAIL_INLINE void retire(u32 slab, u32 size_class) const {
-    sets_.insert(heap_.empty_set(), slab);
-    erase_from_class(slab, size_class, true);
-    slab_state const now{state(slab).fetch_and(slab_state::one_free - 1)};
-    if (heap_.set_of(now) == size_class) {
-      sets_.insert(size_class, slab);
-    }
-  }
-
-  /// The caller goes on to read the state with an atomic update.
-  LARDER_DETAIL_INLINE void erase_from_class(u32 slab, u32 size_class, bool may_be_roomy) const {
-    sets_.erase_lazily(size_class, slab);
-    if (may_be_roomy) {
-      sets_.erase_lazily(heap_.roomy_set(size_class), slab);
-    }
-    Platform::release();
   }
 
   LARDER_DETAIL_SERIAL void list(u32 slab, slab_state now) const {

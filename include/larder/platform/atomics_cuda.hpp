@@ -57,6 +57,19 @@ public:
   LARDER_DETAIL_INLINE T fetch_min(T value) const { return atomicMin(as<number>(), number(value)); }
   LARDER_DETAIL_INLINE T fetch_max(T value) const { return atomicMax(as<number>(), number(value)); }
 
+  /// A fetch_and that sends no answer, and takes three quarters of the L2 cache's time.
+  LARDER_DETAIL_INLINE void clear_bits(T mask) const
+    requires(Space == space::global)
+  {
+    if constexpr (sizeof(T) == 4) {
+      asm volatile("red.relaxed.gpu.global.and.b32 [%0], %1;" ::"l"(global()), "r"(~mask)
+                   : "memory");
+    } else {
+      asm volatile("red.relaxed.gpu.global.and.b64 [%0], %1;" ::"l"(global()), "l"(~mask)
+                   : "memory");
+    }
+  }
+
 private:
   // CUDA's functions have no overloads for long.
   using bits = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;

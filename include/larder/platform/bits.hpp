@@ -36,8 +36,13 @@ template <bit_word T> LARDER_DETAIL_INLINE u32 lowest_bit(T word) {
 /// The position of the highest set bit of a word that is not zero.
 template <bit_word T> LARDER_DETAIL_INLINE u32 highest_bit(T word) {
 #ifdef LARDER_DETAIL_CUDA_DEVICE
-  return sizeof(T) == 4 ? 31 - __clz(static_cast<int>(word))
-                        : 63 - __clzll(static_cast<long long>(word));
+  u32 position;
+  if constexpr (sizeof(T) == 4) {
+    asm("bfind.u32 %0, %1;" : "=r"(position) : "r"(word));
+  } else {
+    asm("bfind.u64 %0, %1;" : "=r"(position) : "l"(word));
+  }
+  return position;
 #else
   return static_cast<u32>(sizeof(T) == 4 ? 31 - __builtin_clz(static_cast<u32>(word))
                                          : 63 - __builtin_clzll(word));
@@ -45,7 +50,12 @@ template <bit_word T> LARDER_DETAIL_INLINE u32 highest_bit(T word) {
 }
 
 /// A word with its lowest `count` bits set; all of them if it has no more.
-template <bit_word T> LARDER_FN constexpr T low_bits(u32 count) {
+template <bit_word T> LARDER_DETAIL_INLINE T low_bits(u32 count) {
+#ifdef LARDER_DETAIL_CUDA_DEVICE
+  if constexpr (sizeof(T) == 4) {
+    return __funnelshift_lc(~0U, 0, count);
+  }
+#endif
   return count >= bits_in<T> ? ~T{0} : (T{1} << count) - 1;
 }
 
@@ -71,8 +81,13 @@ template <bit_word T> LARDER_DETAIL_INLINE u32 nth_bit(T word, u32 n) {
 /// the instructions: the added half keeps the quotient further from a whole number than the error.
 LARDER_DETAIL_INLINE u32 small_divide(u32 value, u32 divisor) {
 #ifdef LARDER_DETAIL_CUDA_DEVICE
-  return static_cast<u32>(
-      __fdividef(static_cast<float>(value) + 0.5F, static_cast<float>(divisor)));
+  // In one volatile piece, or the operands' conversions are kept in registers for later calls.
+  u32 quotient;
+  asm volatile("{ .reg .f32 v, d; cvt.rn.f32.u32 v, %1; cvt.rn.f32.u32 d, %2; add.f32 v, v, 0.5;"
+               "rcp.approx.ftz.f32 d, d; mul.f32 v, v, d; cvt.rzi.u32.f32 %0, v; }"
+               : "=r"(quotient)
+               : "r"(value), "r"(divisor));
+  return quotient;
 #elif defined(LARDER_DETAIL_SYCL_DEVICE) && defined(__NVPTX__)
   return static_cast<u32>((static_cast<float>(value) + 0.5F) *
                           __nvvm_rcp_approx_ftz_f(static_cast<float>(divisor)));

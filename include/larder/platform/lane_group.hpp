@@ -24,6 +24,28 @@ concept lane_group = bit_word<typename Lanes::mask> && requires(Lanes const& lan
   lanes.sync();
 };
 
+/// Returns step(lanes), for a short step that is made of collectives. Where those are cheaper in a
+/// group that is known to be whole, the step is compiled a second time for that case.
+template <lane_group Lanes, std::invocable<Lanes const&> Step>
+LARDER_DETAIL_INLINE auto in_step(Lanes const& lanes, Step const& step) {
+  if constexpr (requires { lanes.is_whole(); }) {
+    if (lanes.is_whole()) {
+      return step(Lanes::whole());
+    }
+  }
+  return step(lanes);
+}
+
+/// Collective, though most groups know it without asking.
+template <lane_group Lanes>
+LARDER_DETAIL_INLINE typename Lanes::mask members_of(Lanes const& lanes) {
+  if constexpr (requires { lanes.members(); }) {
+    return lanes.members();
+  } else {
+    return lanes.ballot(true);
+  }
+}
+
 template <lane_group Lanes> LARDER_DETAIL_INLINE typename Lanes::mask own_bit(Lanes const& lanes) {
   return typename Lanes::mask{1} << lanes.lane();
 }
@@ -52,6 +74,15 @@ LARDER_DETAIL_INLINE typename Lanes::mask match(Lanes const& lanes, u32 key) {
   }
 }
 
+/// Collective: whether all the lanes pass the same key.
+template <lane_group Lanes> LARDER_DETAIL_INLINE bool all_equal(Lanes const& lanes, u32 key) {
+  if constexpr (requires { lanes.all_equal(key); }) {
+    return lanes.all_equal(key);
+  } else {
+    return lanes.ballot(key != lanes.shuffle(key, highest_bit(members_of(lanes)))) == 0;
+  }
+}
+
 struct partial_sum {
   u32 below; ///< Over the lanes below the caller.
   u32 total;
@@ -70,24 +101,14 @@ LARDER_DETAIL_INLINE partial_sum sum_over_lanes(Lanes const& lanes, u32 value) {
   return sum;
 }
 
-/// Collective: the lowest lane of each set of `peers` gets the OR of that set's values. The sets
-/// are disjoint; a lane in none passes 0.
+/// Collective: the total alone.
 template <lane_group Lanes>
-LARDER_DETAIL_INLINE u32 or_over_peers(Lanes const& lanes, typename Lanes::mask peers, u32 value) {
-  if constexpr (requires { lanes.reduce_or(value); }) {
-    if (lanes.ballot(peers != lanes.ballot(true)) == 0) {
-      return lanes.reduce_or(value);
-    }
+LARDER_DETAIL_INLINE u32 total_over_lanes(Lanes const& lanes, u32 value) {
+  if constexpr (requires { lanes.reduce_add(value); }) {
+    return lanes.reduce_add(value);
+  } else {
+    return sum_over_lanes(lanes, value).total;
   }
-  // A tree: each round every lane adds its next peer's value, and those of odd rank drop out.
-  u32 rank = rank_in(lanes, peers);
-  auto above = peers & ~(own_bit(lanes) | (own_bit(lanes) - 1));
-  while (lanes.ballot(above != 0) != 0) {
-    value |= lanes.shuffle(value, above != 0 ? lowest_bit(above) : lanes.lane());
-    above &= ~lanes.ballot((rank & 1U) != 0);
-    rank >>= 1U;
-  }
-  return value;
 }
 
 } // namespace larder::detail

@@ -5,6 +5,7 @@
 #include <larder/core/sizes.hpp>
 #include <larder/platform/host_thread.hpp>
 #include <larder/platform/lane_group.hpp>
+#include <larder/platform/loop_hints.hpp>
 
 namespace larder::detail {
 
@@ -15,6 +16,17 @@ LARDER_DETAIL_INLINE u32 thread_position() {
   auto const item = sycl::ext::oneapi::this_work_item::get_nd_item<3>();
   return static_cast<u32>((item.get_group_linear_id() * item.get_local_range().size()) +
                           item.get_local_linear_id());
+#elif defined(LARDER_DETAIL_CUDA_DEVICE)
+  // Volatile, so that it is worked out again where it is needed and not kept in a register.
+  u32 position;
+  asm volatile("{ .reg .u32 p, n, i; mov.u32 p, %%ctaid.z;"
+               "mov.u32 n, %%nctaid.y; mov.u32 i, %%ctaid.y; mad.lo.u32 p, p, n, i;"
+               "mov.u32 n, %%nctaid.x; mov.u32 i, %%ctaid.x; mad.lo.u32 p, p, n, i;"
+               "mov.u32 n, %%ntid.z; mov.u32 i, %%tid.z; mad.lo.u32 p, p, n, i;"
+               "mov.u32 n, %%ntid.y; mov.u32 i, %%tid.y; mad.lo.u32 p, p, n, i;"
+               "mov.u32 n, %%ntid.x; mov.u32 i, %%tid.x; mad.lo.u32 %0, p, n, i; }"
+               : "=r"(position));
+  return position;
 #elif defined(LARDER_DETAIL_DEVICE)
   u32 const team = blockIdx.x + (gridDim.x * (blockIdx.y + (gridDim.y * blockIdx.z)));
   return threadIdx.x +
@@ -26,6 +38,13 @@ LARDER_DETAIL_INLINE u32 thread_position() {
 
 /// About how many threads a large GPU runs at once.
 inline constexpr u32 resident_threads = 1U << 18U;
+
+/// CPU threads slow each other down many times over if they update the same cache line.
+#ifdef LARDER_DETAIL_DEVICE
+inline constexpr bool sharing_is_costly = false;
+#else
+inline constexpr bool sharing_is_costly = true;
+#endif
 
 /// Whether a lone lane is really one of a warp's, which all do the same unseen by each other.
 template <class Lanes> inline constexpr bool hides_a_crowd = false;
@@ -57,13 +76,19 @@ public:
   /// Only those that pass the same object as the caller. Use this group if some of its lanes loop
   /// between collectives, since another part of the warp, with another mask, may then join them.
   LARDER_DETAIL_INLINE static converged_lanes sharing(void const* object) {
-    converged_lanes lanes;
+    auto const key = reinterpret_cast<unsigned long long>(object);
+    converged_lanes const active;
+    if (int same = 0; active.is_whole() && __match_all_sync(all, key, &same) != 0) {
+      return whole();
+    }
     // The caller's bit is set already. Naming it keeps ptxas from taking the mask to be the same in
-    // all lanes that run together. See "Open on CUDA" in docs/guarantees.md.
-    lanes.members_ = __match_any_sync(lanes.members_ | (1U << lane()),
-                                      reinterpret_cast<unsigned long long>(object));
-    return lanes;
+    // all lanes that run together. See "Parts of a warp" in docs/heap-design.md.
+    return converged_lanes{__match_any_sync(active.members_ | (1U << lane()), key)};
   }
+
+  /// No other lanes can join a whole warp, so its collectives need no check of the masks.
+  LARDER_DETAIL_INLINE static converged_lanes whole() { return converged_lanes{all}; }
+  LARDER_DETAIL_INLINE bool is_whole() const { return afresh(members_) == all; }
 
   LARDER_DETAIL_INLINE static u32 lane() {
     u32 index;
@@ -76,12 +101,24 @@ public:
     return __shfl_sync(members_, value, static_cast<int>(from));
   }
   LARDER_DETAIL_INLINE mask match(u32 key) const { return __match_any_sync(members_, key); }
+  LARDER_DETAIL_INLINE mask members() const { return members_; }
+  LARDER_DETAIL_INLINE bool all_equal(u32 key) const {
+    int same = 0;
+    __match_all_sync(members_, key, &same);
+    return same != 0;
+  }
 #if __CUDA_ARCH__ >= 800
-  LARDER_DETAIL_INLINE u32 reduce_or(u32 value) const { return __reduce_or_sync(members_, value); }
+  LARDER_DETAIL_INLINE u32 reduce_add(u32 value) const {
+    return __reduce_add_sync(members_, value);
+  }
 #endif
   LARDER_DETAIL_INLINE void sync() const { __syncwarp(members_); }
 
 private:
+  static constexpr mask all = ~mask{0};
+
+  LARDER_DETAIL_INLINE explicit converged_lanes(mask members) : members_(members) {}
+
   mask members_;
 };
 
@@ -168,8 +205,8 @@ public:
   LARDER_DETAIL_INLINE u32 shuffle(u32 value, u32 from) const {
     return sycl::select_from_group(group_, value, from);
   }
-  LARDER_DETAIL_INLINE u32 reduce_or(u32 value) const {
-    return sycl::reduce_over_group(group_, value, sycl::bit_or<u32>{});
+  LARDER_DETAIL_INLINE u32 reduce_add(u32 value) const {
+    return sycl::reduce_over_group(group_, value, sycl::plus<u32>{});
   }
   LARDER_DETAIL_INLINE void sync() const { sycl::group_barrier(group_); }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <larder/core/config.hpp>
+#include <larder/core/sizes.hpp>
 
 // NOLINTBEGIN(cppcoreguidelines-macro-usage): pragmas and attributes have no other spelling.
 
@@ -23,3 +24,19 @@
 #define LARDER_DETAIL_COLD __attribute__((cold))
 
 // NOLINTEND(cppcoreguidelines-macro-usage)
+
+namespace larder::detail {
+
+/// Returns `value`. What follows from the result is worked out here, rather than ahead of a loop
+/// and then kept in a register.
+template <class T>
+  requires(sizeof(T) == sizeof(u32))
+LARDER_DETAIL_INLINE T afresh(T value) {
+  auto bits = static_cast<u32>(value);
+#ifdef LARDER_DETAIL_CUDA_DEVICE
+  asm volatile("" : "+r"(bits));
+#endif
+  return static_cast<T>(bits);
+}
+
+} // namespace larder::detail
