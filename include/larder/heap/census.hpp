@@ -76,6 +76,20 @@ inline heap_stats take_census(device& home, heap_layout const& heap,
   return stats;
 }
 
+/// The length of each stretch of empty slabs.
+inline std::vector<std::size_t> find_gaps(std::vector<slab_state> const& states) {
+  std::vector<std::size_t> gaps;
+  for (std::size_t slab = 0; slab != states.size(); ++slab) {
+    if (states[slab].is_empty()) {
+      if (slab == 0 || !states[slab - 1].is_empty()) {
+        gaps.push_back(0);
+      }
+      ++gaps.back();
+    }
+  }
+  return gaps;
+}
+
 /// Mirrors where malloc looks: empty slabs, and free slots of this class or any larger one.
 inline std::size_t count_available(device& home, heap_layout const& heap, std::size_t bytes) {
   if (bytes == 0 || bytes > heap.capacity()) {
@@ -84,10 +98,8 @@ inline std::size_t count_available(device& home, heap_layout const& heap, std::s
   std::size_t blocks = 0;
   if (bytes > heap.slab_bytes / 2) {
     std::size_t const length = divide_up(bytes, std::size_t{heap.slab_bytes});
-    std::size_t gap = 0;
-    for (slab_state const state : read_states(home, heap)) {
-      gap = state.is_empty() ? gap + 1 : 0;
-      blocks += gap != 0 && gap % length == 0 ? 1U : 0U;
+    for (std::size_t const gap : find_gaps(read_states(home, heap))) {
+      blocks += gap / length;
     }
     return blocks;
   }

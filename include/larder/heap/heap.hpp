@@ -81,7 +81,7 @@ public:
   /// Frees every block and clears the statistics, touching only metadata. Refs stay valid.
   void reset() {
     memory().zero_metadata();
-    detail::list_all_as_empty(home(), layout());
+    detail::list_as_empty(home(), layout(), 0);
   }
 
   /// Adds `bytes` to its size. Every pointer and ref stays valid, and old refs reach the new room.
@@ -90,7 +90,8 @@ public:
     home().wait();
     detail::u32 const before = layout().slabs;
     memory().grow(bytes);
-    detail::add_empty_slabs(home(), layout(), before);
+    detail::list_as_empty(home(), layout(), before);
+    home().wait();
   }
 
   /// Copies the live blocks to the host.
@@ -104,7 +105,8 @@ public:
     }
     memory().zero_metadata();
     earlier.write(home());
-    detail::add_empty_slabs(home(), layout(), earlier.layout_.slabs);
+    detail::list_as_empty(home(), layout(), earlier.layout_.slabs);
+    home().wait();
   }
 
 private:

@@ -75,8 +75,7 @@ public:
     }
   }
 
-  /// The new slabs' bitmaps are left for the caller to clear. If this throws, the size is as it
-  /// was.
+  /// The new slabs' bitmaps are zero. If this throws, the size is as it was.
   void grow(std::size_t more) {
     if (more > max_bytes_ - bytes_) {
       throw error("a heap of " + std::to_string(bytes_) + " bytes cannot grow by " +
@@ -92,6 +91,11 @@ public:
     if (!home().try_back(*metadata_, next.metadata_bytes()) ||
         !home().try_back(*slabs_, padding + next.capacity())) {
       home().throw_out_of_memory(more);
+    }
+    std::size_t const words = next.bitmap_words();
+    if (next.slabs != present_.slabs) {
+      home().zero_own(next.bitmaps + (present_.slabs * words),
+                      (next.slabs - present_.slabs) * words * sizeof(u32));
     }
     bytes_ += more;
     present_ = next;

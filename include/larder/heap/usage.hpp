@@ -112,17 +112,16 @@ inline heap_usage measure_usage(device& home, heap_layout const& heap, std::size
   usage.occupancy.resize(divide_up(states.size(), slabs_per_cell));
 
   std::size_t largest = overhead;
-  std::size_t gap = 0;
+  for (std::size_t const gap : find_gaps(states)) {
+    usage.empty_bytes += gap * heap.slab_bytes;
+    largest = std::max(largest, gap * heap.slab_bytes);
+  }
   for (std::size_t slab = 0; slab != states.size(); ++slab) {
     slab_state const state = states[slab];
     heap_usage::cell& part = usage.occupancy[slab / slabs_per_cell];
-    gap = state.is_empty() ? gap + heap.slab_bytes : 0;
-    largest = std::max(largest, gap);
-    if (state.is_empty()) {
-      usage.empty_bytes += heap.slab_bytes;
-    } else if (state.is_run()) {
+    if (state.is_run()) {
       part.large_blocks += heap.slab_bytes;
-    } else {
+    } else if (!state.is_empty()) {
       std::size_t const each = std::size_t{state.size()} * unit_bytes;
       part.small_blocks += each * (state.capacity() - state.room());
       largest = std::max(largest, state.room() != 0 ? each : 0);
