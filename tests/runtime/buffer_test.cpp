@@ -40,6 +40,11 @@ LARDER_TEST(Buffer, CopiesParts) {
   EXPECT_EQ(tail, (std::array{8, 9, 5}));
 }
 
+LARDER_TEST(Buffer, HoldsFlags) {
+  EXPECT_EQ(larder::make_buffer(q, std::array{true, false, true}).to_host(),
+            (std::vector{true, false, true}));
+}
+
 LARDER_TEST(Buffer, RefusesACopyPastItsEnd) {
   auto values = larder::make_buffer<int>(q, 3);
   EXPECT_THROW(values.copy_from(std::array{1, 2}, 2), larder::error);

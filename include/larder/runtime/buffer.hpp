@@ -7,10 +7,12 @@
 #include <larder/runtime/queue.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace larder {
@@ -35,12 +37,8 @@ public:
     zero();
   }
 
-  /// A copy of elements on the host.
-  template <queue Queue>
-  buffer(Queue const& q, std::span<T const> elements)
-      : memory_(detail::device_of(q), elements.size_bytes()) {
-    copy_from(elements);
-  }
+  /// Users get buffers from make_buffer.
+  explicit buffer(detail::allocation memory) : memory_(std::move(memory)) {}
 
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(memory_.data()); }
   [[nodiscard]] std::size_t size() const { return memory_.bytes() / sizeof(T); }
@@ -68,9 +66,15 @@ public:
 
   /// Waits for earlier work, then returns all the elements.
   [[nodiscard]] std::vector<T> to_host() const {
-    std::vector<T> elements(size());
-    copy_to(elements);
-    return elements;
+    if constexpr (std::is_same_v<T, bool>) { // A vector packs them into bits.
+      auto const flags = std::make_unique<bool[]>(size());
+      copy_to({flags.get(), size()});
+      return std::vector<T>(flags.get(), flags.get() + size());
+    } else {
+      std::vector<T> elements(size());
+      copy_to(elements);
+      return elements;
+    }
   }
 
 private:
@@ -103,7 +107,10 @@ template <queue Queue, std::ranges::contiguous_range Range>
 [[nodiscard]] buffer<std::ranges::range_value_t<Range>> make_buffer(Queue const& q,
                                                                     Range const& elements) {
   using element = std::ranges::range_value_t<Range>;
-  return buffer<element>{q, std::span<element const>{elements}};
+  std::span<element const> const source{elements};
+  buffer<element> made{detail::allocation{detail::device_of(q), source.size_bytes()}};
+  made.copy_from(source);
+  return made;
 }
 
 } // namespace larder
