@@ -42,6 +42,24 @@ LARDER_TEST(Queue, ForEachPasses32Bits) {
   EXPECT_EQ(high.value(), 1000U);
 }
 
+LARDER_TEST(Queue, ATimeIncludesThoseWithinIt) {
+#ifdef LARDER_BACKEND_SYCL
+  namespace property = sycl::property::queue;
+  queue const timed{
+      sycl::queue{q.native().get_device(), {property::in_order{}, property::enable_profiling{}}}};
+#else
+  queue const& timed = q;
+#endif
+  auto bytes = larder::make_buffer<char>(timed, 16 * mib);
+  double part = 0;
+  double const whole = timed.time([&] {
+    EXPECT_THROW((void)timed.time([] { throw larder::error("no work"); }), larder::error);
+    part = timed.time([&] { bytes.zero(); });
+    bytes.zero();
+  });
+  EXPECT_GE(whole, part);
+}
+
 LARDER_TEST(Queue, RunsLaunchesInOrder) {
   auto const values = larder::make_buffer<u32>(q, 10'000);
   u32* const data = values.data();

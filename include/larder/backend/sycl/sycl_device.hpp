@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <chrono>
 #include <concepts>
-#include <optional>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -119,12 +119,10 @@ public:
     if (!profiled) {
       wait();
     }
-    timed_.emplace();
     auto const start = std::chrono::steady_clock::now();
-    issue();
+    std::vector<sycl::event> const events = commands_of(issue);
     wait();
     std::chrono::duration<double> const on_host = std::chrono::steady_clock::now() - start;
-    std::vector<sycl::event> const events = *std::exchange(timed_, std::nullopt);
     if (!profiled || events.empty()) {
       return on_host.count();
     }
@@ -154,13 +152,30 @@ public:
       if (!queue_.is_in_order()) {
         done.wait_and_throw();
       }
-      if (timed_) {
+      if (timed_ != nullptr) {
         timed_->push_back(std::move(done));
       }
     });
   }
 
 private:
+  /// Calls `issue`, which may throw, or time a part of its own work.
+  std::vector<sycl::event> commands_of(std::function<void()> const& issue) {
+    std::vector<sycl::event> events;
+    std::vector<sycl::event>* const outer = std::exchange(timed_, &events);
+    try {
+      issue();
+    } catch (...) {
+      timed_ = outer;
+      throw;
+    }
+    timed_ = outer;
+    if (outer != nullptr) {
+      outer->insert(outer->end(), events.begin(), events.end());
+    }
+    return events;
+  }
+
   template <class Descriptor> [[nodiscard]] typename Descriptor::return_type info() const {
     return sycl_call("describe the device",
                      [&] { return queue_.get_device().get_info<Descriptor>(); });
@@ -169,7 +184,7 @@ private:
   sycl::queue queue_;
   std::size_t width_ =
       smaller(sycl_for_each_width, info<sycl::info::device::max_work_group_size>());
-  std::optional<std::vector<sycl::event>> timed_; // The commands issued within time().
+  std::vector<sycl::event>* timed_ = nullptr; // The commands issued within the innermost time().
 };
 
 } // namespace larder::detail
