@@ -62,6 +62,11 @@ larder_conformance(checked DEFINES LARDER_CHECKED=1 SOURCES
   pointer/checked_test.cpp
   scratch/checked_test.cpp)
 
+# Teams change stacks here as they do on CPUs other than x86-64.
+if(NOT LARDER_SANITIZE)
+  target_compile_definitions(checked_cpu PRIVATE LARDER_DETAIL_UCONTEXT)
+endif()
+
 find_path(LARDER_LIBCUDACXX cuda/std/mdspan HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}
           PATH_SUFFIXES cccl DOC "libcu++, to test its mdspan on the CPU")
 if(LARDER_LIBCUDACXX)

@@ -92,10 +92,8 @@ LARDER_TEST(CheckedPointer, ReportsAThreadsOwnVariableAsGlobal) {
   if (has_flat_memory(q)) {
     GTEST_SKIP() << "this device cannot tell address spaces apart";
   }
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
+#if defined(LARDER_DETAIL_ASAN) && defined(__clang__)
   GTEST_SKIP() << "Clang's AddressSanitizer moves variables off the stack";
-#endif
 #endif
   EXPECT_DEATH(die_of(q, misuse::own_as_global), "space_cast<global> of memory that is not global");
 }

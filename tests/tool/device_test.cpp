@@ -116,7 +116,7 @@ TEST(DeviceBench, AnInterruptPassesThrough) {
 
 // On a GPU the check of the words is a launch of 2^20 blocks.
 void sum_2_to_the_28_doubles(char const* backend) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef LARDER_DETAIL_ASAN
   GTEST_SKIP() << "too slow under a sanitizer";
 #endif
   if (registration<kernels_opener>::find(backend, "device") == nullptr) {

@@ -181,7 +181,7 @@ TEST(Sizing, EverySuitePlansFor32MiBAndSaysSo) {
 
 // No plan knows of this limit. Each of the tool's threads spends some of it on a stack.
 TEST(Sizing, TheToolBacksOffWhenTheSystemRefusesMemory) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef LARDER_DETAIL_ASAN
   GTEST_SKIP() << "AddressSanitizer cannot start under a limit on data";
 #endif
   rlimit before{};

@@ -36,13 +36,17 @@
 
 // GCC and Clang each have their own way to say it. Device code is never sanitized.
 #ifndef LARDER_DETAIL_DEVICE
-#if defined(__SANITIZE_ADDRESS__)
-#define LARDER_DETAIL_ADDRESS_SANITIZER 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define LARDER_DETAIL_ADDRESS_SANITIZER 1
+#ifdef __has_feature
+#define LARDER_DETAIL_HAS_FEATURE(name) __has_feature(name)
+#else
+#define LARDER_DETAIL_HAS_FEATURE(name) 0
 #endif
+#if defined(__SANITIZE_ADDRESS__) || LARDER_DETAIL_HAS_FEATURE(address_sanitizer)
+#define LARDER_DETAIL_ASAN 1
+#elif defined(__SANITIZE_THREAD__) || LARDER_DETAIL_HAS_FEATURE(thread_sanitizer)
+#define LARDER_DETAIL_TSAN 1
 #endif
+#undef LARDER_DETAIL_HAS_FEATURE
 #endif
 
 /// Marks a function or lambda that kernels call.

@@ -38,9 +38,6 @@ inline constexpr auto sycl_space =
     Space == space::global   ? sycl::access::address_space::global_space
     : Space == space::shared ? sycl::access::address_space::local_space
                              : sycl::access::address_space::generic_space;
-
-template <class T, space Space>
-using sycl_pointer = sycl::multi_ptr<T, sycl_space<Space>, sycl::access::decorated::yes>;
 #endif
 
 /// The stored form of a raw pointer that is null or lies in Space.

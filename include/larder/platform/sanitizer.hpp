@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#ifdef LARDER_DETAIL_ADDRESS_SANITIZER
+#ifdef LARDER_DETAIL_ASAN
 #include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,7 +16,7 @@
 
 namespace larder::detail {
 
-#ifdef LARDER_DETAIL_ADDRESS_SANITIZER
+#ifdef LARDER_DETAIL_ASAN
 
 inline constexpr bool address_sanitized = true;
 

@@ -73,7 +73,7 @@ public:
 
   [[nodiscard]] LARDER_DETAIL_COLD trace_report report() const {
     device_limits const limits = device_->limits();
-    bool const gpu = limits.backend != "cpu";
+    bool const gpu = !device_->is_host();
     trace_report result;
     result.record = traced_.record;
     result.layout = traced_.layout;

@@ -2,6 +2,7 @@
 
 #include <larder/backend/cpu/host_machine.hpp>
 #include <larder/backend/cpu/stack_switch.hpp>
+#include <larder/core/config.hpp>
 #include <larder/core/error.hpp>
 #include <larder/core/sizes.hpp>
 
@@ -11,20 +12,12 @@
 #include <cstdint>
 #include <string>
 
-// NOLINTBEGIN(cppcoreguidelines-macro-usage): the sanitizers must be told of every change of stack.
-#ifdef __has_feature
-#define LARDER_DETAIL_HAS_FEATURE(name) __has_feature(name)
-#else
-#define LARDER_DETAIL_HAS_FEATURE(name) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || LARDER_DETAIL_HAS_FEATURE(address_sanitizer)
-#define LARDER_DETAIL_ASAN 1
+// The sanitizers must be told of every change of stack.
+#if defined(LARDER_DETAIL_ASAN)
 #include <sanitizer/asan_interface.h>
-#elif defined(__SANITIZE_THREAD__) || LARDER_DETAIL_HAS_FEATURE(thread_sanitizer)
-#define LARDER_DETAIL_TSAN 1
+#elif defined(LARDER_DETAIL_TSAN)
 #include <sanitizer/tsan_interface.h>
 #endif
-// NOLINTEND(cppcoreguidelines-macro-usage)
 
 namespace larder::detail {
 
