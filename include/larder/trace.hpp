@@ -4,5 +4,6 @@
 #include <larder/layout.hpp>
 #include <larder/trace/block_trace.hpp>
 #include <larder/trace/report.hpp>
+#include <larder/trace/report_json.hpp>
 #include <larder/trace/report_text.hpp>
 #include <larder/trace/trace.hpp>

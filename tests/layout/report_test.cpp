@@ -4,6 +4,7 @@
 #include "tool/report/reports.hpp"
 #include "tool/usage_error.hpp"
 
+#include <larder/trace/report_json.hpp>
 #include <larder/trace/report_text.hpp>
 
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #include "tool/report/read_heap.hpp"
 #include "tool/report/reports.hpp"
 
-#include <larder/trace/report_text.hpp>
+#include <larder/trace/report_json.hpp>
 
 #include <bit>
 

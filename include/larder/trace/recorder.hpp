@@ -6,6 +6,7 @@
 #include <larder/runtime/allocation.hpp>
 #include <larder/runtime/device.hpp>
 #include <larder/trace/advisor.hpp>
+#include <larder/trace/bursts.hpp>
 #include <larder/trace/probe.hpp>
 #include <larder/trace/replay.hpp>
 #include <larder/trace/report.hpp>

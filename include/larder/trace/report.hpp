@@ -105,7 +105,7 @@ struct trace_report {
     return scope(scope_name).bytes.efficiency();
   }
 
-  // These are defined in report_text.hpp.
+  // These are defined in report_text.hpp and report_json.hpp.
   [[nodiscard]] inline std::string table() const;
   [[nodiscard]] inline std::string json() const;
 
