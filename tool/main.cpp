@@ -33,6 +33,12 @@ void add_size_option(CLI::App& command, std::string const& name, std::size_t& by
       ->check(CLI::PositiveNumber);
 }
 
+void add_budget_option(CLI::App& command, double& seconds, std::string const& help) {
+  command.add_option("--budget", seconds, help)
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
+}
+
 void add_output_option(CLI::App& command, std::string const& name, std::string& path,
                        std::string const& what) {
   command.add_option(name, path, "Also write " + what + "; - is standard output")
@@ -49,11 +55,8 @@ void add_bench(CLI::App& app, bench_request& request, int& status) {
   command.add_option("--filter", options.filter, "Only rows whose name contains this text");
   command.add_flag("--dry-run", options.dry_run, "Print the sizes and the rows, and run nothing");
   add_size_option(command, "--max-memory", options.max_memory, "Use at most this, such as 512MiB");
-  command
-      .add_option("--budget", options.budget_seconds,
-                  "Seconds for each row of the platform's malloc; 0 leaves it out")
-      ->check(CLI::NonNegativeNumber)
-      ->capture_default_str();
+  add_budget_option(command, options.budget_seconds,
+                    "Seconds for each row of the platform's malloc; 0 leaves it out");
   add_output_option(command, "--json", request.json_path, "JSON, for `larder compare`");
   add_output_option(command, "--csv", request.csv_path, "CSV");
   add_output_option(command, "--html", request.html_path, "one self-contained page with plots");
@@ -80,11 +83,8 @@ void add_graph(CLI::App& app, graph_request& request) {
   command.add_option("--batch", options.batch, "Edges to insert at a time")
       ->check(CLI::Range(std::size_t{1}, max_batch));
   add_size_option(command, "--max-memory", options.max_memory, "Use at most this, such as 512MiB");
-  command
-      .add_option("--budget", options.budget_seconds,
-                  "Seconds for inserting with the platform's malloc; 0 leaves it out")
-      ->check(CLI::NonNegativeNumber)
-      ->capture_default_str();
+  add_budget_option(command, options.budget_seconds,
+                    "Seconds for inserting with the platform's malloc; 0 leaves it out");
   add_device_options(command, request.device);
   command.callback([&] { run_graph_command(request); });
 }

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdio>
 
 namespace larder::tool {
 
@@ -43,6 +46,17 @@ std::string table_text(std::vector<std::vector<std::string>> const& lines) {
     text += '\n';
   }
   return text;
+}
+
+void append(std::string& list, std::string_view item) {
+  list += list.empty() || item.empty() ? "" : "; ";
+  list += item;
+}
+
+void show_progress(std::string const& text) {
+  if (isatty(STDERR_FILENO) != 0) {
+    static_cast<void>(std::fputs(("\r\033[K" + text).c_str(), stderr));
+  }
 }
 
 } // namespace larder::tool

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace larder::tool {
@@ -16,5 +17,11 @@ std::string number_text(double value);
 /// Lines of equally many cells, in columns. The first and the last are aligned left, the rest
 /// right.
 std::string table_text(std::vector<std::vector<std::string>> const& lines);
+
+/// Adds to a list whose items are separated by semicolons.
+void append(std::string& list, std::string_view item);
+
+/// Replaces the last line of standard error, if that is a terminal.
+void show_progress(std::string const& text);
 
 } // namespace larder::tool

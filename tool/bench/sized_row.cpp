@@ -56,8 +56,6 @@ void run_row(bench_context const& context, sized_row const& row, std::string obs
   }
 }
 
-void add_note(bench_row& row, std::string const& note) {
-  row.note += (row.note.empty() || note.empty() ? "" : "; ") + note;
-}
+void add_note(bench_row& row, std::string const& note) { append(row.note, note); }
 
 } // namespace larder::tool

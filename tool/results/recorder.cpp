@@ -1,10 +1,9 @@
 #include "tool/results/recorder.hpp"
 
 #include "tool/results/table.hpp"
+#include "tool/text.hpp"
 
 #include <fmt/format.h>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -17,12 +16,6 @@ namespace {
 void try_to_print(std::FILE* stream, std::string_view text) {
   static_cast<void>(std::fwrite(text.data(), 1, text.size(), stream));
   static_cast<void>(std::fflush(stream));
-}
-
-void show_progress(std::string const& text) {
-  if (isatty(STDERR_FILENO) != 0) {
-    try_to_print(stderr, "\r\033[K" + text);
-  }
 }
 
 void complain(std::string const& text) { try_to_print(stderr, "larder: " + text + '\n'); }

@@ -72,9 +72,4 @@ std::string figures_text(bench_row const& row) {
   return text;
 }
 
-void append(std::string& list, std::string_view item) {
-  list += list.empty() || item.empty() ? "" : "; ";
-  list += item;
-}
-
 } // namespace larder::tool

@@ -65,7 +65,4 @@ char const* outcome_text(outcome result);
 /// Such as "atomics a call 2.1; nulls 0".
 std::string figures_text(bench_row const& row);
 
-/// Adds to a list whose items are separated by semicolons.
-void append(std::string& list, std::string_view item);
-
 } // namespace larder::tool

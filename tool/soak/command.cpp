@@ -9,8 +9,6 @@
 
 #include <fmt/core.h>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -33,19 +31,13 @@ std::size_t soak_memory(soak_request const& request, device_entry const& device)
   return std::min(asked, possible);
 }
 
-void show_soak_line(std::string const& text) {
-  if (isatty(STDERR_FILENO) != 0) {
-    fmt::print(stderr, "\r\033[K{}", text);
-  }
-}
-
 void show_soak_progress(soak::progress const& now) {
-  show_soak_line(fmt::format("{:.0f} s, {} operations, cycle {}: {}", now.seconds, now.operations(),
-                             now.cycles + 1, now.phase));
+  show_progress(fmt::format("{:.0f} s, {} operations, cycle {}: {}", now.seconds, now.operations(),
+                            now.cycles + 1, now.phase));
 }
 
 void print_soak_result(soak::progress const& end) {
-  show_soak_line("");
+  show_progress("");
   double const rate = end.seconds > 0 ? static_cast<double>(end.operations()) / end.seconds : 0;
   fmt::print("capacity: {} bytes\nthreads: {}\n", end.capacity, end.threads);
   fmt::print("operations: {} in {:.1f} s, {} million a second\n", end.operations(), end.seconds,

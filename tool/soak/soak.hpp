@@ -81,7 +81,7 @@ private:
 
   [[nodiscard]] bool is_wide() const { return limits_.lanes > 1; }
   [[nodiscard]] u32 slab_units() const {
-    return detail::layout_of(heap_).slab_bytes / sizeof(unit);
+    return detail::layout_of(heap_).slab_bytes / u32{sizeof(unit)};
   }
   [[nodiscard]] double elapsed() const {
     return std::chrono::duration<double>(clock::now() - start_).count();
