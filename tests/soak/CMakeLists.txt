@@ -9,6 +9,6 @@ foreach(backend IN LISTS LARDER_BACKENDS)
   larder_soak_test(passes_on_${backend} "exhaustions: [1-9].*\npassed: " --backend ${backend}
                    --operations 5e4 --max-memory 16MiB --streams 2 --timeout 250)
 endforeach()
-larder_soak_test(refuses_too_little_memory "needs at least 8 MiB, and --max-memory allows 1 MiB"
+larder_soak_test(refuses_too_little_memory "needs 8 MiB, but --max-memory allows 1 MiB"
                  --max-memory 1MiB)
 larder_soak_test(refuses_two_lengths "excludes" --seconds 1 --operations 1)

@@ -1,11 +1,13 @@
 #include "tool/soak/command.hpp"
 
 #include "tool/registry.hpp"
+#include "tool/sizing.hpp"
 #include "tool/soak/watchdog.hpp"
 #include "tool/text.hpp"
 #include "tool/usage_error.hpp"
 
 #include <larder/core/sizes.hpp>
+#include <larder/heap/layout.hpp>
 
 #include <fmt/core.h>
 
@@ -18,17 +20,15 @@ namespace larder::tool {
 namespace {
 
 std::size_t soak_memory(soak_request const& request, device_entry const& device) {
-  constexpr std::size_t least = 8 * detail::mib;
   std::size_t const usual = device.is_gpu ? 2 * detail::gib : 64 * detail::mib;
   std::size_t const asked = request.max_memory != 0 ? request.max_memory : usual;
-  std::size_t const possible = std::min(
-      {device.limits.free_memory / 10 * 9, device.limits.largest_buffer, 512 * detail::gib});
-  if (std::min(asked, possible) < least) {
-    throw usage_error(fmt::format("the soak needs at least {}, and {} allows {}", size_text(least),
-                                  asked < least ? "--max-memory" : "the device",
-                                  size_text(std::min(asked, possible))));
+  size_plan const plan =
+      plan_size({.preferred = std::min(asked, detail::max_heap_bytes), .least = 8 * detail::mib},
+                current_limits(device.limits, device.is_gpu, request.max_memory));
+  if (plan.bytes == 0) {
+    throw usage_error("the soak " + plan.text());
   }
-  return std::min(asked, possible);
+  return plan.bytes;
 }
 
 void show_soak_progress(soak::progress const& now) {
