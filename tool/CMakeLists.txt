@@ -34,7 +34,9 @@ set_target_properties(larder_tool PROPERTIES OUTPUT_NAME larder
                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(larder_tool PRIVATE CLI11::CLI11 larder_tool_host larder_tool_device)
 larder_strict(larder_tool)
-add_subdirectory(cluster)
+if(MPI_FOUND)
+  add_subdirectory(cluster)
+endif()
 
 # Nothing in these is hot, and they are slow to optimise. At -O3, g++ 12 also sees an overflow in
 # fmt 9 that is not there.

@@ -1,14 +1,3 @@
-if(NOT LARDER_SANITIZE)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI COMPONENTS CXX)
-endif()
-
-# Sanitizers get a smaller plasma.
-set(size "")
-if(LARDER_SANITIZE)
-  set(size --cells 64 --per-cell 2)
-endif()
-
 # plasma_test(<name> <what it must print, or ""> <command>...)
 function(plasma_test name expected)
   add_test(NAME plasma.${name} COMMAND ${ARGN})
@@ -40,7 +29,7 @@ foreach(backend IN ITEMS cpu cuda sycl)
 
   add_executable(${name})
   target_link_libraries(${name} PRIVATE plasma_alone ${name}_main)
-  plasma_test(${backend} "" ${name} ${size} --steps 40)
+  plasma_test(${backend} "" ${name} --steps 40)
   if(MPI_FOUND)
     add_executable(${name}_mpi)
     target_link_libraries(${name}_mpi PRIVATE plasma_mpi ${name}_main)
@@ -65,7 +54,6 @@ if(MPI_FOUND)
   plasma_test(ranks "" ${CMAKE_COMMAND} -DALONE=$<TARGET_FILE:plasma_cpu>
               -DRANKED=$<TARGET_FILE:plasma_cpu_mpi> -DLAUNCHER=${MPIEXEC_EXECUTABLE}
               -P ${CMAKE_CURRENT_SOURCE_DIR}/compare_ranks.cmake)
-elseif(NOT LARDER_SANITIZE)
-  plasma_test(ranks "" ${CMAKE_COMMAND} -E echo "MPI was not found")
-  set_tests_properties(plasma.ranks PROPERTIES SKIP_REGULAR_EXPRESSION "not found")
+else()
+  larder_skipped_test(plasma.ranks "no MPI")
 endif()
