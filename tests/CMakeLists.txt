@@ -12,9 +12,14 @@ target_link_libraries(test_main PUBLIC GTest::gtest)
 set(LARDER_GRAPHS ${PROJECT_SOURCE_DIR}/../shared/graphs CACHE PATH "The folder of sample graphs")
 
 function(larder_register_tests program prefix filter variable)
+  # The first test compiles the SYCL kernels for all of them; one beside it would do that again.
+  set(lock "")
+  if(program MATCHES _sycl$)
+    set(lock RESOURCE_LOCK ${prefix})
+  endif()
   gtest_discover_tests(${program} TEST_PREFIX ${prefix}. TEST_FILTER ${filter}
                        DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 300 ENVIRONMENT ${variable})
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT ${variable} ${lock})
 endfunction()
 
 function(larder_test_program name)

@@ -5,6 +5,6 @@ foreach(backend IN LISTS LARDER_BACKENDS)
   larder_strict(${name})
   add_test(NAME ${name}.generated COMMAND ${name})
   add_test(NAME ${name}.bcsstk13 COMMAND ${name} ${LARDER_GRAPHS}/bcsstk13.mtx)
-  set_tests_properties(${name}.generated ${name}.bcsstk13 PROPERTIES
+  set_tests_properties(${name}.generated ${name}.bcsstk13 PROPERTIES RESOURCE_LOCK ${name}
                        TIMEOUT 300 SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "^cannot open")
 endforeach()

@@ -1,6 +1,6 @@
 # Usage: headers.sh alone|together BACKENDS COMPILER [FLAG]...
 #
-#   alone      Compiles each header by itself.
+#   alone      Compiles each header with nothing before it but what it includes itself.
 #   together   Compiles all of them in one unit, and links two copies of it into a program.
 #
 # BACKENDS names the back ends whose headers the compiler can find, such as cpu,cuda.
@@ -30,52 +30,69 @@ together() {
   "${driver[@]}" first.o second.o -o program
 }
 
-# Nearly all of the time goes on the standard library. So where a header includes one of these bases
-# anyway, the first such base comes precompiled. That hides no missing include, since it declares
-# only what the header would have seen.
-bases=(layout/view.hpp runtime/allocation.hpp runtime/device.hpp pointer/ptr.hpp
-       platform/host_thread.hpp core/sizes.hpp)
+# Nearly all of the time goes on other people's headers. But where B includes A anyway, one unit of A
+# and then B tries both: A comes first, and B sees only what it would have seen. So each unit is a
+# chain of headers, and starts where it can from one of these bases, precompiled. nvcc cannot
+# precompile, and icpx 2025.3 crashes on reading a header that it precompiled for a device.
+bases=(layout/view.hpp runtime/device.hpp pointer/ptr.hpp platform/host_thread.hpp core/sizes.hpp)
+[[ ${driver[*]} != *nvcc* && ${driver[*]} != *-fsycl* ]] || bases=()
 
 # reaches[header]: it and all that it includes, up to the first conditional of each file.
-declare -A reaches
+# base_of[header]: the first base among those.
+declare -A reaches base_of
 follow_includes() {
   [[ ! -v reaches[$1] ]] || return 0
   reaches[$1]=" $1 "
-  local included
+  local included base
   for included in $(sed -n '/^#if/q; s/^#include <larder\/\(.*\)>.*/\1/p' "$root/include/larder/$1"); do
     follow_includes "$included"
     reaches[$1]+=${reaches[$included]}
   done
+  base_of[$1]=
+  for base in "${bases[@]}"; do
+    [[ -n ${base_of[$1]} || ${reaches[$1]} != *" $base "* ]] || base_of[$1]=$base
+  done
 }
 
-# Sets $precompiled to the flags that load a header's base. The offloading compilers have none.
-find_base() {
-  precompiled=()
-  [[ ${driver[*]} != *nvcc* && ${driver[*]} != *-fsycl* ]] || return 0
-  follow_includes "$1"
-  local base
-  for base in "${bases[@]}"; do
-    if [[ ${reaches[$1]} == *" $base "* ]]; then
-      local file=${base//\//_}
-      if [[ ! -e $file ]]; then
-        echo "#include <larder/$base>" >"$file"
-        "${compile[@]}" -x c++-header "$file" -o "$file.gch"
-      fi
-      precompiled=(-include "$file")
-      return
+compile_chain() {
+  local flags=(-fsyntax-only) base=${base_of[$1]}
+  [[ $suffix != cu ]] || flags=(-c)
+  if [[ -n $base ]]; then
+    local file=${base//\//_}
+    if [[ ! -e $file ]]; then
+      echo "#include <larder/$base>" >"$file"
+      "${compile[@]}" -x c++-header "$file" -o "$file.gch"
     fi
-  done
+    flags+=(-include "$file")
+  fi
+  printf '#include <larder/%s>\n' "$@" "$@" >"chain.$suffix" # Twice, to try the guards.
+  "${compile[@]}" "${flags[@]}" "chain.$suffix"
 }
 
 alone() {
-  local header precompiled broken=() only_parse=-fsyntax-only
-  [[ $suffix != cu ]] || only_parse=-c
+  local header left rest chain broken=0
   for header in "${headers[@]}"; do
-    find_base "$header"
-    printf '#include <larder/%s>\n' "$header" "$header" >"one.$suffix" # Twice, to try its guard.
-    "${compile[@]}" "${precompiled[@]}" "$only_parse" "one.$suffix" || broken+=("$header")
+    follow_includes "$header"
   done
-  [[ ${#broken[@]} -eq 0 ]] || fail "these do not compile alone: ${broken[*]}"
+  # In this order a header comes before all that it includes.
+  mapfile -t left < <(for header in "${headers[@]}"; do
+    echo "${#reaches[$header]} $header"
+  done | sort -rn | cut -d' ' -f2)
+
+  while [[ ${#left[@]} -gt 0 ]]; do
+    chain=("${left[0]}") rest=()
+    for header in "${left[@]:1}"; do
+      if [[ ${reaches[${chain[0]}]} == *" $header "* &&
+        ${base_of[$header]} == "${base_of[${chain[0]}]}" ]]; then
+        chain=("$header" "${chain[@]}")
+      else
+        rest+=("$header")
+      fi
+    done
+    compile_chain "${chain[@]}" || broken=1
+    left=("${rest[@]}")
+  done
+  [[ $broken -eq 0 ]] || fail "the headers named above do not compile alone"
 }
 
 "$mode"
