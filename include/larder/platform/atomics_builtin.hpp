@@ -79,10 +79,11 @@ public:
     }
   }
 
-  LARDER_DETAIL_INLINE T fetch_and(T value) const { return LARDER_DETAIL_UPDATE(fetch_and, value); }
-  LARDER_DETAIL_INLINE T fetch_or(T value) const { return LARDER_DETAIL_UPDATE(fetch_or, value); }
+  LARDER_DETAIL_INLINE void clear_bits(T mask) const { LARDER_DETAIL_UPDATE(fetch_and, ~mask); }
 
 #ifdef LARDER_DETAIL_HIP_DEVICE
+  LARDER_DETAIL_INLINE T fetch_and(T value) const { return LARDER_DETAIL_UPDATE(fetch_and, value); }
+  LARDER_DETAIL_INLINE T fetch_or(T value) const { return LARDER_DETAIL_UPDATE(fetch_or, value); }
   LARDER_DETAIL_INLINE T fetch_min(T value) const { return LARDER_DETAIL_UPDATE(fetch_min, value); }
   LARDER_DETAIL_INLINE T fetch_max(T value) const { return LARDER_DETAIL_UPDATE(fetch_max, value); }
 
@@ -90,6 +91,14 @@ private:
   static constexpr int scope =
       Space == space::shared ? __HIP_MEMORY_SCOPE_WORKGROUP : __HIP_MEMORY_SCOPE_AGENT;
 #else
+  // On x86 the built-in forms are such loops too. But GCC 12 can give their operand and their
+  // result one register, and then stores the old value back unchanged.
+  LARDER_DETAIL_INLINE T fetch_and(T value) const {
+    return update([value](T seen) { return static_cast<T>(seen & value); });
+  }
+  LARDER_DETAIL_INLINE T fetch_or(T value) const {
+    return update([value](T seen) { return static_cast<T>(seen | value); });
+  }
   LARDER_DETAIL_INLINE T fetch_min(T value) const {
     return update([value](T seen) { return smaller(seen, value); });
   }
