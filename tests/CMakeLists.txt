@@ -87,7 +87,7 @@ if(sycl IN_LIST LARDER_BACKENDS)
 endif()
 
 larder_test_program(internals)
-larder_add_kernels(internals cpu SOURCES heap/internals_test.cpp heap/simulated_test.cpp
+larder_add_kernels(internals cpu SOURCES heap/internals_test.cpp heap/simulated_test.cpp heap/grouping_test.cpp
                    heap/sanitizer_test.cpp heap/workloads_test.cpp soak/soak_test.cpp)
 
 if(LARDER_BUILD_TOOL)

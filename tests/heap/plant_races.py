@@ -18,15 +18,15 @@ SUITES = ["Explored", "Seeded", "Frozen"]
 
 # Name, header, the text to replace, and its replacement.
 RACES = [
-    ("A retiring slab is not looked at again", "slabs.hpp",
-     "if (heap_.set_of(now) == size_class) {",
-     "if (!PLANTED && heap_.set_of(now) == size_class) {"),
+    ("A slab that fills is not looked at again", "slabs.hpp",
+     "(fills && !opens)",
+     "(!PLANTED && fills && !opens)"),
     ("An add that is taken back does not list the slab", "slabs.hpp",
      "    list(slab, now);\n",
      "    if (!PLANTED) list(slab, now);\n"),
-    ("A stale hint is trusted for the slab's size", "slabs.hpp",
-     "heap_.classes.of(before) == size_class ? before.room() : 0",
-     "PLANTED || heap_.classes.of(before) == size_class ? before.room() : 0"),
+    ("A stale hint is trusted for the slab's size", "size_classes.hpp",
+     "of(state) == size_class ? state.room() : 0",
+     "PLANTED || of(state) == size_class ? state.room() : 0"),
     ("A new format drops the count of a passer-by", "slabs.hpp",
      "claim + seen.count()",
      "claim + (PLANTED ? 0 : seen.count())"),
@@ -45,13 +45,19 @@ RACES = [
      "if (word(set, root, 0).fetch_or(0) != 0) {",
      "if (!PLANTED && word(set, root, 0).fetch_or(0) != 0) {"),
     ("A lost race for a slot counts as won", "slots.hpp",
-     "found.bits = wanted & ~taken;",
-     "found.bits = PLANTED ? wanted : wanted & ~taken;"),
+     "if (((taken >> bit) & 1U) == 0) {",
+     "if (PLANTED || ((taken >> bit) & 1U) == 0) {"),
+    ("A row counts as won if any of it is", "slot_taker.hpp",
+     "got.row == low_bits<u32>(wanted);",
+     "(PLANTED ? got.row != 0 && got.held.granted == wanted : got.row == low_bits<u32>(wanted));"),
     ("`free` lowers the count before it clears the bit", "deallocate.hpp",
-     "      slots<Platform>{heap}.clear(place.slab, {place.slot / 32, bits});\n",
-     """if (PLANTED) slabs<Platform>{heap}.release(place.slab, count_bits(bits));
-        slots<Platform>{heap}.clear(place.slab, {place.slot / 32, bits});
-        if (PLANTED) return;\n"""),
+     "    if (state.capacity() != 0 && (!in_row",
+     """if (PLANTED && state.capacity() != 0) {
+          slabs_.release(place.slab, 1);
+          slots<Platform>{heap_}.clear(place.slab, place.slot, 1);
+        }
+        if (PLANTED) return {state, place.slab, state.is_run() ? 1U : 0U};
+        if (state.capacity() != 0 && (!in_row"""),
     ("A freed run wipes the count of a passer-by", "runs.hpp",
      "fetch_and(~slab_state::size_mask)",
      "fetch_and(PLANTED ? 0 : ~slab_state::size_mask)"),
