@@ -15,8 +15,12 @@
 namespace larder::detail {
 
 #if defined(LARDER_DETAIL_CUDA) || defined(LARDER_DETAIL_HIP)
+// A bound lets HIP use all its registers, but makes CUDA spill some to fit in more teams.
 template <std::copy_constructible Kernel>
-__global__ void __launch_bounds__(block_width)
+__global__ void
+#ifdef LARDER_DETAIL_HIP
+__launch_bounds__(block_width)
+#endif
     for_each_kernel(Kernel kernel, std::size_t first, unsigned count) {
   unsigned const i = (blockIdx.x * unsigned{block_width}) + threadIdx.x;
   if (i < count) {
