@@ -22,7 +22,8 @@ protected:
   static constexpr std::size_t slab = 64 * larder::detail::kib;
 
   /// One call, with a lane for each size. Returns what each got, which is 0 for null.
-  size_list call(size_list const& asked) {
+  /// The lowest lane that can go reads its hint, and then the highest has a head start.
+  size_list call(size_list const& asked, u32 head_start = 0) {
     using namespace larder::detail;
     size_list got(asked.size());
     simulator run;
@@ -32,12 +33,14 @@ protected:
         got[lanes.lane()] = deallocator<native_platform>{layout_}.usable_size(block);
       }
     });
-    run.run([](auto /*waiting*/) { return std::size_t{0}; });
+    u32 steps = 0;
+    run.run([&](auto waiting) { return steps++ - 2 < head_start ? waiting.size() - 1 : 0; });
     heap_.validate();
     return got;
   }
 
   [[nodiscard]] std::size_t capacity() const { return layout_.capacity(); }
+  void reset() { heap_.reset(); }
 
 private:
   larder::cpu_queue q_{1};
@@ -84,6 +87,20 @@ TEST_F(Grouping, ASlotServesWhenNoWholeSlabIsLeft) {
   ASSERT_EQ(call({slab / 4}), size_list{slab / 4});
   ASSERT_EQ(call({capacity() - slab}), size_list{capacity() - slab});
   EXPECT_EQ(call({slab / 4, 2 * slab}), (size_list{slab / 4, 0}));
+}
+
+TEST_F(Grouping, ASlotLeavesTheLastGapToARun) {
+  ASSERT_EQ(call({slab / 4}), size_list{slab / 4});
+  ASSERT_NE(call({capacity() - (3 * slab)})[0], 0U);
+  EXPECT_EQ(call({slab / 4, 2 * slab}), (size_list{slab / 4, 2 * slab}));
+}
+
+TEST_F(Grouping, PartsOfACallDoNotHideTheLastSlabFromEachOther) {
+  for (u32 head_start = 0; head_start != 30; ++head_start) {
+    reset();
+    ASSERT_NE(call({capacity() - slab})[0], 0U);
+    EXPECT_EQ(std::ranges::count(call(size_list(9, slab / 8), head_start), 0U), 1) << head_start;
+  }
 }
 
 } // namespace

@@ -64,6 +64,25 @@ LARDER_TEST(OwnKernel, CooperativeGroupsAndADeviceVariableOnTheUsersStream) {
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
 
+__global__ void allocate_in_halves(larder::heap_ref const* heaps, block* out) {
+  auto const tile =
+      cooperative_groups::tiled_partition<16>(cooperative_groups::this_thread_block());
+  larder::heap_ref const& h = heaps[threadIdx.x / 16];
+  void* const address = h.malloc(tile, 64);
+  out[threadIdx.x] = {address, 64, h.usable_size(address)};
+}
+
+LARDER_TEST(OwnKernel, TilesOfOneWarpMayUseDifferentHeaps) {
+  larder::heap const first{q, 8 * mib};
+  larder::heap const second{q, 8 * mib};
+  auto const refs = larder::make_buffer(q, std::vector{first.ref(), second.ref()});
+  auto const made = larder::make_buffer<block>(q, 32);
+  allocate_in_halves<<<1, 32, 0, q.stream()>>>(refs.data(), made.data());
+  blocks const all = made.to_host();
+  expect_consistent(first, blocks(all.begin(), all.begin() + 16));
+  expect_consistent(second, blocks(all.begin() + 16, all.end()));
+}
+
 #elif defined(LARDER_BACKEND_SYCL)
 
 LARDER_TEST(OwnKernel, APlainRangeOnTheUsersOutOfOrderQueueAndUsm) {

@@ -55,16 +55,14 @@ private:
   [[nodiscard]] LARDER_DETAIL_INLINE std::byte* take_run(std::size_t bytes, std::size_t alignment,
                                                          u32 units) const {
     bool const wanted = units == 0 && bytes - 1 < heap_.capacity() && alignment <= max_heap_bytes;
-    u32 length = wanted ? slabs_for(bytes) : 0;
+    u32 const length = wanted ? slabs_for(bytes) : 0;
     u32 const slab_alignment = wanted ? slabs_for(alignment) : 1;
-    if (slots_ride_along(units, length) && units != 0) {
-      length = 1;
-    }
     u32 first = none;
     if constexpr (prefers_serial_code) {
       first = take_run_alone(heap_, length, slab_alignment);
     } else {
-      first = runs<Platform>{heap_}.allocate(lanes_, length, slab_alignment);
+      bool const rides = slots_ride_along(units, length) && units != 0;
+      first = runs<Platform>{heap_}.allocate(lanes_, rides ? 1 : length, slab_alignment, rides);
     }
     acquire_together<Platform>(lanes_);
     return first == none ? nullptr : heap_.data + (u64{first} * heap_.slab_bytes);
@@ -80,7 +78,7 @@ private:
 
   LARDER_DETAIL_SERIAL static u32 take_run_alone(heap_layout const& heap, u32 length,
                                                  u32 alignment) {
-    return runs<Platform>{heap}.allocate(lone_lane{}, length, alignment);
+    return runs<Platform>{heap}.allocate(lone_lane{}, length, alignment, false);
   }
 
   [[nodiscard]] LARDER_DETAIL_INLINE u32 slabs_for(std::size_t bytes) const {

@@ -78,11 +78,11 @@ private:
   template <lane_group Lanes>
   [[nodiscard]] LARDER_DETAIL_INLINE freed clear_slots(Lanes const& lanes,
                                                        void const* block) const {
-    // One fence serves both updates: the next owner acquires from the bit if the slab keeps its
-    // format, and from the state if it does not. The load is in flight meanwhile.
     if (lanes.ballot(block != nullptr) == 0) {
       return {};
     }
+    // One fence serves both updates: the next owner acquires from the bit if the slab keeps its
+    // format, and from the state if it does not. The load is in flight meanwhile.
     slab_state const state{block != nullptr ? slabs_.state(slab_of(block)).load() : 0};
     lanes.sync();
     Platform::release();

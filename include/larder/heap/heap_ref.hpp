@@ -53,7 +53,7 @@ public:
   /// lane that wants nothing asks for 0. In SYCL only this form can combine the lanes' work.
   template <detail::sub_group Group>
   [[nodiscard]] LARDER_DETAIL_INLINE void* malloc(Group const& group, std::size_t bytes) const {
-    return allocate(detail::lanes_of(group), bytes, detail::unit_bytes);
+    return allocate(detail::lanes_of(group, layout_.data), bytes, detail::unit_bytes);
   }
 
   /// Room for `count` objects, not initialised, as a pointer that keeps its address space.
@@ -125,7 +125,7 @@ public:
     if constexpr (detail::guarded) {
       block = block != nullptr && detail::guards{layout_}.disarm(block) ? block : nullptr;
     }
-    deallocator{layout_}.deallocate(detail::lanes_of(group), block);
+    deallocator{layout_}.deallocate(detail::lanes_of(group, layout_.data), block);
   }
 
   template <detail::pointee T> LARDER_DETAIL_INLINE void free(ptr<T, space::global> block) const {

@@ -1,6 +1,6 @@
 // Where everything lies in a heap's memory:
 //
-//     | counters | spreads | hints | sets | states | bitmaps | padding | slab 0 | slab 1 | ...
+//     | counters | spreads | hints | directory | runs | sets | states | bitmaps | padding | slabs |
 //
 // A new heap's metadata is all zero, but for the set of empty slabs.
 #pragma once

@@ -35,7 +35,7 @@ inline u32 slab_byte_shift(std::size_t heap_bytes, std::size_t max_bytes) {
 /// Each hint holds a slab open, so a heap of fewer slabs uses fewer.
 inline void spread_hints(heap_layout& layout, u32 slabs) {
   auto const doublings = static_cast<u32>(std::bit_width(slabs)) - 1;
-  layout.min_spread = std::clamp(doublings, 11U, 15U) - 11;
+  layout.min_spread = std::clamp(doublings, 10U, 14U) - 10;
   layout.max_spread = std::min(doublings, 15U);
 }
 

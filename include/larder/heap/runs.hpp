@@ -20,12 +20,13 @@ public:
 
   /// Collective: the first slab of a new run; none if no gap fits, or `length` is 0. Both numbers
   /// are in slabs. The lanes first try for one gap together, so as not to compete with each other,
-  /// and then take turns.
+  /// and then take turns. A lane whose run is `optional` takes no turn.
   template <lane_group Lanes>
-  [[nodiscard]] LARDER_DETAIL_INLINE u32 allocate(Lanes const& lanes, u32 length,
-                                                  u32 alignment) const {
+  [[nodiscard]] LARDER_DETAIL_INLINE u32 allocate(Lanes const& lanes, u32 length, u32 alignment,
+                                                  bool optional) const {
     u32 first = none;
     bool together = lanes.ballot(alignment != 1) == 0;
+    length = optional && !together ? 0 : length;
     LARDER_DETAIL_NO_UNROLL
     for (auto asking = lanes.ballot(length != 0); asking != 0; asking = lanes.ballot(length != 0)) {
       u32 const leader = lowest_bit(asking);
@@ -35,7 +36,7 @@ public:
       // If a run does not fit, nor does one that is as long and as strictly aligned.
       u32 const too_long = lanes.shuffle(alone && got == none ? length : none, leader);
       u32 const too_strict = lanes.shuffle(alignment, leader);
-      if (got != none || (length >= too_long && alignment >= too_strict)) {
+      if (got != none || optional || (length >= too_long && alignment >= too_strict)) {
         first = length != 0 ? got : first;
         length = 0;
       }

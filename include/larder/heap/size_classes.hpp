@@ -23,7 +23,7 @@ struct size_classes {
   u32 count = 0;
   // These follow from the rest. A kernel reads them from its parameters, and so saves registers.
   u32 slab_units = 0;
-  u32 mirror = 0; ///< A class above `exact` has mirror - class slots in a slab.
+  u32 mirror = 0; ///< From `exact` up, a class has mirror - class slots in a slab.
 
   static constexpr size_classes for_slab(u32 shift) {
     u32 const exact_sizes = 1U << ((shift + 1) / 2);

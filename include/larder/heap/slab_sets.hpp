@@ -125,7 +125,7 @@ public:
           continue;
         }
       }
-      // Whoever cleared this word is about to prune above it, unless it has been held up.
+      // Mostly, whoever cleared this word is about to prune above it.
       if (++misled > 2) {
         prune(set, level, index);
       }

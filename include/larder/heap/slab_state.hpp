@@ -44,6 +44,10 @@ struct slab_state {
   [[nodiscard]] LARDER_FN constexpr u32 size() const { return field(size_shift, frees_shift); }
   [[nodiscard]] LARDER_FN constexpr bool has_freed() const { return word >= one_free; }
 
+  [[nodiscard]] LARDER_FN constexpr bool has_format_of(slab_state other) const {
+    return ((word ^ other.word) & ~frees_mask) >> capacity_shift == 0;
+  }
+
   [[nodiscard]] LARDER_FN constexpr bool is_empty() const {
     return capacity() == 0 ? size() == 0 : count() == 0;
   }

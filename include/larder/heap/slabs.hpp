@@ -82,7 +82,7 @@ public:
   }
 
   /// Gives back slots whose bits the caller has cleared, after a release fence. A slab that empties
-  /// keeps its format, and its place in its class's set, until another class takes it.
+  /// keeps its format, and is not erased from its class's set, until another class takes it.
   LARDER_DETAIL_SERIAL void release(u32 slab, u32 freed) const {
     slab_state const before{state(slab).fetch_add(slab_state::one_free - freed)};
     u32 const left = before.count() - freed;
@@ -130,7 +130,7 @@ public:
       u64 const expected = seen.word;
       seen = {state(slab).compare_exchange(expected, claim + seen.count())};
       if (seen.word == expected) {
-        if (seen.capacity() != 0 && seen.capacity() != slab_state{claim}.capacity()) {
+        if (seen.capacity() != 0 && !seen.has_format_of({claim})) {
           sets_.erase(heap_.classes.of(seen), slab); // The claim keeps that class from returning.
         }
         return true;

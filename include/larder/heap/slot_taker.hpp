@@ -1,9 +1,8 @@
 // Slots for the lanes of one call.
 //
-//   lanes that want one class     their leader                                  each lane
-//   form a group              ->  finds a slab, reserves slots, claims a row -> takes its slot in
-//   the (grouping)                    (find_room)   (slabs)         (slots)         row, or finds
-//   another
+//   lanes of one class     their leader                                  each lane takes its
+//   form a group       ->  finds a slab, reserves slots, claims a row -> slot, or finds another
+//   (grouping)             (find_room)   (slabs)         (slots)         (slots)
 //
 // A lone thread is a group of one, and runs the same code.
 #pragma once
@@ -107,13 +106,17 @@ public:
       if (own.peers != 0 && rank < got.held.granted) {
         block = address_of(got.held.slab, own_slot(got, rank, own.id), got.held.before.size());
         own.peers = 0;
-      } else if (got.held.granted == 0) {
+      }
+      got.held.granted = 0;
+      // Groups of this call may hide room from each other, so none gives up while any is served.
+      mask const before = waiting;
+      waiting = ballot(own.peers != 0);
+      if (waiting == before) {
         // Nothing fits the rounded size, but something may still fit the lane's own.
         own.peers = own.peers != 0 && own.units != units ? own_bit(lanes_) : 0;
         own.units = units;
+        waiting = ballot(own.peers != 0);
       }
-      got.held.granted = 0;
-      waiting = ballot(own.peers != 0);
     }
     return block;
   }

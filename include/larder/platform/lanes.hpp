@@ -161,21 +161,25 @@ using converged_lanes = lone_lane;
 
 #endif
 
-template <lane_group Lanes> LARDER_DETAIL_INLINE Lanes lanes_of(Lanes const& lanes) {
+/// The lanes for a call that every member of a group makes on `object`.
+template <lane_group Lanes>
+LARDER_DETAIL_INLINE Lanes lanes_of(Lanes const& lanes, void const* /*object*/) {
   return lanes;
 }
 
-/// A cooperative group of CUDA or HIP. Synchronising it brings its lanes together.
+/// A cooperative group of CUDA or HIP. Synchronising it brings its lanes together, and perhaps
+/// those of other groups.
 template <class Group>
   requires requires(Group const& group) {
     group.thread_rank();
     group.sync();
   }
-LARDER_DETAIL_INLINE converged_lanes lanes_of([[maybe_unused]] Group const& group) {
+LARDER_DETAIL_INLINE converged_lanes lanes_of([[maybe_unused]] Group const& group,
+                                              void const* object) {
 #ifdef LARDER_DETAIL_DEVICE
   group.sync();
 #endif
-  return converged_lanes::sharing(nullptr);
+  return converged_lanes::sharing(object);
 }
 
 #ifdef LARDER_DETAIL_SYCL
@@ -214,7 +218,8 @@ private:
   sycl::sub_group group_;
 };
 
-LARDER_DETAIL_INLINE sub_group_lanes lanes_of(sycl::sub_group const& group) {
+LARDER_DETAIL_INLINE sub_group_lanes lanes_of(sycl::sub_group const& group,
+                                              void const* /*object*/) {
   return sub_group_lanes{group};
 }
 
@@ -222,7 +227,7 @@ LARDER_DETAIL_INLINE sub_group_lanes lanes_of(sycl::sub_group const& group) {
 
 /// What users may pass where all the lanes of a group make a call together.
 template <class Group>
-concept sub_group = requires(Group const& group) { lanes_of(group); };
+concept sub_group = requires(Group const& group) { lanes_of(group, nullptr); };
 
 /// The caller's group, for code that every lane of it is known to reach.
 LARDER_DETAIL_INLINE auto whole_sub_group() {
