@@ -1,5 +1,6 @@
 // The benchmark must notice an allocator that is wrong.
 #include "tests/support/conformance.hpp"
+#include "tool/bench/heap_sweeps.hpp"
 #include "tool/bench/heap_workloads.hpp"
 
 #include <larder/heap.hpp>
@@ -40,9 +41,31 @@ TEST(Workloads, PassOnASoundAllocatorAndFailOnAFlawedOne) {
   EXPECT_EQ(overlapping.result, outcome::failed);
   EXPECT_TRUE(overlapping.note.starts_with("0 nulls")) << overlapping.note;
 
-  auto const refusing = larder::tool::measure<flawed<0, 16>>(q, all[1]);
+  auto const refusing = larder::tool::measure<flawed<0, 4000>>(q, all[3]);
   EXPECT_EQ(refusing.result, outcome::failed);
   EXPECT_EQ(refusing.note, "2048 nulls, 0 overlaps");
+}
+
+TEST(Workloads, VerifyEveryBranch) {
+  queue const q{1};
+  auto work = larder::tool::heap_workloads(8 * mib, 2)[3];
+  work.branches = 8;
+  EXPECT_EQ((larder::tool::measure<flawed<0, gib>>(q, work).result), outcome::measured);
+  EXPECT_EQ((larder::tool::measure<flawed<0, 4000>>(q, work).note), "2048 nulls, 0 overlaps");
+}
+
+TEST(Workloads, EndWhenTheCallerHasSeenEnough) {
+  auto work = larder::tool::heap_workloads(8 * mib, 7)[0];
+  work.go_on = [](std::vector<double> const& times) { return times.size() != 3; };
+  EXPECT_EQ((larder::tool::measure<flawed<0, gib>>(queue{1}, work).microseconds.size()), 3U);
+}
+
+TEST(Workloads, TheWorstFillNamesItsSize) {
+  auto const row = larder::tool::measure_worst_fill<flawed<0, 4000>>(queue{1}, mib, 2048);
+  ASSERT_EQ(row.figures.size(), 3U);
+  EXPECT_EQ(row.figures[0].second, 0);
+  EXPECT_EQ(row.figures[1].second, 4096);
+  EXPECT_EQ(row.figures[2].second, 4);
 }
 
 } // namespace

@@ -45,11 +45,23 @@ TEST(Bench, RunsEveryHeapRowInLittleMemoryAndSaysWhy) {
   for (std::string const name :
        {"burst-16", "burst-64", "burst-512", "burst-4096", "mixed", "shuffled", "frames", "large",
         "churn", "fill-1040", "fill-7696", "phase", "survivors", "nearly-full", "exhausted",
-        "threads-1", "collide"}) {
+        "successful", "threads-1", "collide"}) {
     EXPECT_TRUE(measured.contains(name + " larder")) << name;
     EXPECT_TRUE(measured.contains(name + " floor")) << name;
   }
   EXPECT_TRUE(measured.contains("mixed malloc"));
+  EXPECT_TRUE(measured.contains("fill-worst larder"));
+  EXPECT_FALSE(measured.contains("sweep-size-16 larder"));
+}
+
+TEST(Bench, SweepsTheHeapsThatFitAndSkipsTheOthers) {
+  auto const run =
+      run_tool("bench heap --sweeps --filter sweep --quick --max-memory 20MiB --budget 0 --csv -");
+  for (std::string const name :
+       {"size-16", "size-1048576", "threads-1", "lanes-4", "branches-32"}) {
+    EXPECT_TRUE(run.says(0, "sweep-" + name + R"(","larder",measured)")) << name;
+  }
+  EXPECT_TRUE(run.says(0, R"(sweep-heap-64","larder",skipped)"));
 }
 
 TEST(Bench, TheOtherSuitesVerifyTheirResults) {

@@ -1,6 +1,8 @@
 // `larder bench heap`: sizes the workloads, and runs each on Larder and on its baselines.
 #include "tool/allocators.hpp"
+#include "tool/bench/heap_budget.hpp"
 #include "tool/bench/heap_probes.hpp"
+#include "tool/bench/heap_sweeps.hpp"
 #include "tool/bench/heap_workloads.hpp"
 #include "tool/bench/sized_row.hpp"
 #include "tool/registry.hpp"
@@ -10,7 +12,6 @@
 #include <larder/heap.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 
 namespace larder::tool {
@@ -21,12 +22,14 @@ using kind = heap_workload::kind;
 constexpr std::size_t quick_heap_bytes = 512 * detail::mib;
 constexpr std::size_t least_heap_bytes = 8 * detail::mib;
 
+bool sweeps_heaps(heap_workload const& work) { return work.sweep && work.sweep->curve == "heap"; }
+
 class heap_suite {
 public:
   heap_suite(int device, bench_context const& context)
       : q_(open_queue(device)), context_(context), options_(context.options),
-        with_platform_(has_platform_malloc && options_.budget_seconds > 0),
-        rounds_(options_.quick ? 3 : 7), plan_(plan_heap(is_gpu(device))) {}
+        with_platform_(has_platform_malloc && options_.budget_seconds > 0), on_gpu_(is_gpu(device)),
+        rounds_(options_.quick ? 3 : 7), plan_(plan_heap()) {}
 
   void run() const {
     context_.remark("A time is the allocating kernel plus the freeing one: the median of " +
@@ -35,27 +38,54 @@ public:
       context_.remark("This back end has no malloc of its own to compare with.");
     }
     for (heap_workload const& work : workloads(plan_.bytes)) {
-      run_row(context_,
-              {work.name, plan_,
-               std::to_string(work.blocks) + " blocks, " + size_text(work.heap_bytes) + " heap",
-               [&](size_plan const& plan) { return measure(work.name, plan.bytes); }});
+      run_row(context_, row_of(work));
     }
+    run_row(context_, worst_fill_row());
   }
 
 private:
+  [[nodiscard]] memory_limits limits() const {
+    return bench_limits(q_.limits(), on_gpu_, options_);
+  }
+
+  [[nodiscard]] sized_row row_of(heap_workload const& work) const {
+    std::string const sizes =
+        std::to_string(work.blocks) + " blocks, " + size_text(work.heap_bytes) + " heap";
+    if (sweeps_heaps(work)) { // Its name gives its size, so it cannot shrink.
+      return {work.name,
+              plan_size({.preferred = work.heap_bytes, .least = work.heap_bytes}, limits()), sizes,
+              [&](size_plan const& plan) { return run_variants(work, plan.bytes); }};
+    }
+    return {work.name, plan_, sizes,
+            [&](size_plan const& plan) { return measure(work.name, plan.bytes); }};
+  }
+
+  /// All 512 sizes write and read a terabyte, which only a GPU does in seconds.
+  [[nodiscard]] sized_row worst_fill_row() const {
+    std::uint32_t const step = on_gpu_ && !options_.quick ? 16 : 1040;
+    return {"fill-worst", plan_,
+            "each multiple of " + std::to_string(step) + " bytes, " + size_text(plan_.bytes / 4) +
+                " heap",
+            [this, step](size_plan const& plan) {
+              bench_row row = measure_worst_fill<heap>(q_, plan.bytes / 4, step);
+              row.variant = "larder";
+              return std::vector{row};
+            }};
+  }
+
   /// The platform's malloc needs as much again, and the tables of pointers a few percent.
-  [[nodiscard]] size_plan plan_heap(bool on_gpu) const {
+  [[nodiscard]] size_plan plan_heap() const {
     size_plan const plan =
         plan_size({.preferred = options_.quick ? quick_heap_bytes : full_heap_bytes,
                    .least = least_heap_bytes,
                    .device_copies = with_platform_ ? 2.1 : 1.1,
                    .power_of_two = true},
-                  bench_limits(q_.limits(), on_gpu, options_));
+                  limits());
     if (plan.bytes == 0) {
       throw usage_error("the heap benchmark " + plan.text());
     }
     std::string text = "A heap of " + size_text(plan.bytes) + " and " +
-                       std::to_string(plan.bytes / (8 * detail::kib)) + " threads";
+                       std::to_string(plan.bytes / bytes_a_thread) + " threads";
     if (plan.bytes != full_heap_bytes) {
       text += ", shrunk from " + size_text(full_heap_bytes) + " by " +
               (plan.bytes == plan.wanted ? "--quick" : plan.cause());
@@ -68,6 +98,10 @@ private:
     std::vector<heap_workload> all = heap_workloads(heap_bytes, rounds_);
     all.push_back(all[1]);
     all.back().name = "collide";
+    if (options_.sweeps) {
+      std::vector<heap_workload> const sweeps = heap_sweeps(heap_bytes, rounds_);
+      all.insert(all.end(), sweeps.begin(), sweeps.end());
+    }
     return all;
   }
 
@@ -86,24 +120,30 @@ private:
     std::vector<bench_row> rows;
     auto const add = [&](char const* variant, bench_row row) {
       row.variant = variant;
+      if (row.sweep && !rows.empty()) {
+        row.sweep->curve += ", " + row.variant;
+      }
       rows.push_back(std::move(row));
     };
     bool const collides = work.name == "collide";
     bench_row own = collides ? on_larder<colliding_ref>(work) : on_larder<heap_ref>(work);
-    if (!collides && (work.pattern == kind::burst || work.pattern == kind::churn)) {
+    bool const probed = !collides && !work.sweep;
+    if (probed && (work.pattern == kind::burst || work.pattern == kind::churn)) {
       own.figures.emplace_back("atomics a call", atomics_per_call(work));
     }
-    if (!collides && work.pattern == kind::burst && !work.name.starts_with("threads")) {
+    if (probed && work.pattern == kind::burst && !work.name.starts_with("threads")) {
       own.figures.emplace_back("slab bytes a byte", footprint(work));
     }
     add("larder", std::move(own));
 #ifdef LARDER_BACKEND_SYCL
-    bool const all_lanes_call = work.stride_shift == 0 && work.blocks % 256 == 0;
+    bool const all_lanes_call =
+        work.stride_shift == 0 && work.branches == 1 && work.blocks % 256 == 0;
     if (all_lanes_call && !collides && work.pattern != kind::nearly_full) {
       add("sub-group", on_larder<sub_group_ref>(work));
     }
 #endif
-    add("floor", heap_trial{q_, floor_ref{}, work, false}.run());
+    run_trial(q_, floor_ref{}, warm_up(work), false);
+    add("floor", run_trial(q_, floor_ref{}, work, false));
 #ifndef LARDER_BACKEND_SYCL
     if (with_platform_ && !collides) {
       add("malloc", on_platform(work, heap_bytes));
@@ -112,9 +152,20 @@ private:
     return rows;
   }
 
+  template <allocator_ref Ref>
+  [[nodiscard]] bench_row trial_on(heap const& owner, heap_workload const& work,
+                                   bool touches) const {
+    if constexpr (std::same_as<Ref, heap_ref>) {
+      return run_trial(q_, owner.ref(), work, touches);
+    } else { // The others never run with branches, and so are spared compiling those kernels.
+      return heap_trial{q_, Ref{owner.ref()}, work, touches}.run();
+    }
+  }
+
   template <allocator_ref Ref> [[nodiscard]] bench_row on_larder(heap_workload const& work) const {
+    static_cast<void>(trial_on<Ref>(heap{q_, least_heap_bytes}, warm_up(work), false));
     heap const owner{q_, work.heap_bytes};
-    bench_row row = heap_trial{q_, Ref{owner.ref()}, work, true}.run();
+    bench_row row = trial_on<Ref>(owner, work, true);
     owner.validate();
     if (std::size_t const leaked = owner.stats().live_blocks; leaked != 0) {
       row.result = outcome::failed;
@@ -150,42 +201,14 @@ private:
   }
 
 #ifndef LARDER_BACKEND_SYCL
-  /// A kernel cannot be stopped, so the threads double for as long as the next run should fit the
-  /// budget. What is reported is what ran, never an extrapolation.
   [[nodiscard]] bench_row on_platform(heap_workload const& work, std::size_t heap_bytes) const {
-    if (work.pattern == kind::nearly_full || work.pattern == kind::exhausted) {
+    if (work.pattern == kind::nearly_full || work.pattern == kind::exhausted ||
+        sweeps_heaps(work)) {
       return {work.name, "", outcome::skipped, {}, {}, "its heap cannot be sized for one row"};
     }
     platform_allocator const owner{q_, heap_bytes};
-    double left = options_.budget_seconds;
-    double last = 0;
-    heap_workload part = work;
-    auto const attempt = [&](std::size_t blocks, unsigned rounds) {
-      part.blocks = blocks;
-      part.rounds = rounds;
-      auto const start = std::chrono::steady_clock::now();
-      bench_row row = heap_trial{q_, platform_allocator::ref(), part, true}.run();
-      last = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-      left -= last;
-      return row;
-    };
-
-    attempt(1, 1); // Pays for setting the platform's heap up.
-    left = options_.budget_seconds;
-    bench_row row = attempt(std::min<std::size_t>(work.blocks, 64), 1);
-    while (part.blocks != work.blocks && 4 * last < left) {
-      row = attempt(std::min(work.blocks, 2 * part.blocks), 1);
-    }
-    if (double const rounds = std::min(left / last, 1.0 * work.rounds); rounds >= 2) {
-      row = attempt(part.blocks, static_cast<unsigned>(rounds));
-    }
-    row.figures = {{"blocks", static_cast<double>(part.blocks)}};
-    if (row.result == outcome::failed) {
-      row.result = outcome::skipped; // A fault of the baseline is not a failure of this run.
-    } else if (part.blocks != work.blocks) {
-      row.note = "only " + std::to_string(part.blocks) + " of " + std::to_string(work.blocks) +
-                 " blocks fitted the time budget";
-    }
+    bench_row row = run_within(options_.budget_seconds, q_, platform_allocator::ref(), work);
+    row.sweep.reset(); // It may have done only part of the work, which makes no curve.
     return row;
   }
 #endif
@@ -194,6 +217,7 @@ private:
   bench_context const& context_;
   bench_options const& options_;
   bool with_platform_;
+  bool on_gpu_;
   unsigned rounds_;
   size_plan plan_;
 };

@@ -15,6 +15,7 @@ namespace larder::tool {
 
 struct bench_options {
   bool quick = false;
+  bool sweeps = false;          ///< The heap suite adds its sweeps.
   bool dry_run = false;         ///< Say what would be run, at what size, and run nothing.
   std::string filter;           ///< Only rows whose name contains this.
   std::size_t max_memory = 0;   ///< 0 for no limit but the device's.
