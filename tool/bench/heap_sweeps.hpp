@@ -56,15 +56,17 @@ inline std::vector<heap_workload> heap_sweeps(std::size_t heap_bytes, unsigned r
 template <allocator Allocator, queue Queue>
   requires std::constructible_from<Allocator, Queue const&, std::size_t>
 bench_row measure_worst_fill(Queue const& q, std::size_t heap_bytes, std::uint32_t step) {
+  auto const fill_with = [&](std::uint32_t bytes) {
+    size_draw const sizes{bytes, bytes};
+    return heap_workload{
+        "fill-worst", heap_workload::kind::fill, heap_bytes, heap_bytes / bytes, sizes, 1};
+  };
+  on_fresh_heap<Allocator>(q, warm_up(fill_with(step)), false);
+
   bench_row worst;
   double microseconds = 0;
   for (std::uint32_t bytes = step; bytes <= 8 * detail::kib; bytes += step) {
-    bench_row row = measure<Allocator>(q, {"fill-worst",
-                                           heap_workload::kind::fill,
-                                           heap_bytes,
-                                           heap_bytes / bytes,
-                                           {bytes, bytes},
-                                           1});
+    bench_row row = on_fresh_heap<Allocator>(q, fill_with(bytes), true);
     row.figures.emplace_back("bytes a block", bytes);
     if (row.result == outcome::failed) {
       return row;

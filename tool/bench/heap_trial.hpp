@@ -107,7 +107,7 @@ private:
 
   double round_trip(table& blocks, size_draw sizes, bool fills = false) {
     double const allocating = blocks.allocate(ref_, sizes);
-    least_bytes_ = std::min(least_bytes_, verify(blocks, sizes, fills));
+    handed_out_ = verify(blocks, sizes, fills);
     return allocating + blocks.free(ref_, work_.free_step);
   }
 
@@ -137,11 +137,14 @@ private:
   void run_fill() {
     bool const two_phases = work_.pattern == heap_workload::kind::phase;
     table small{q_, two_phases ? 16 * work_.blocks : 0};
+    std::uint64_t least_bytes = detail::max_size;
     repeat([&](size_draw sizes) {
       double const first_phase = two_phases ? round_trip(small, {256, 256}, true) : 0;
-      return first_phase + round_trip(table_, sizes, true);
+      double const last_phase = round_trip(table_, sizes, true);
+      least_bytes = std::min(least_bytes, handed_out_);
+      return first_phase + last_phase;
     });
-    add_share("% of the heap filled", least_bytes_);
+    add_share("% of the heap filled", least_bytes);
   }
 
   void run_survivors() {
@@ -213,7 +216,7 @@ private:
   table table_;
   bench_row row_;
   block_tally faults_;
-  std::uint64_t least_bytes_ = detail::max_size;
+  std::uint64_t handed_out_ = 0; // Bytes, in the last round trip.
 };
 
 /// Any workload, with branches or without.

@@ -52,16 +52,20 @@ inline std::vector<heap_workload> heap_workloads(std::size_t heap_bytes, unsigne
   return all;
 }
 
-/// Makes an Allocator of the workload's size, and measures all the rounds on that one.
+/// Makes an Allocator of the workload's size, and runs all the rounds on that one.
+template <allocator Allocator, queue Queue>
+  requires std::constructible_from<Allocator, Queue const&, std::size_t>
+bench_row on_fresh_heap(Queue const& q, heap_workload const& work, bool touches) {
+  Allocator owner{q, work.heap_bytes};
+  return run_trial(q, owner.ref(), work, touches);
+}
+
+/// Likewise, after a warm-up on another Allocator, so that the first round is the heap's alone.
 template <allocator Allocator, queue Queue>
   requires std::constructible_from<Allocator, Queue const&, std::size_t>
 bench_row measure(Queue const& q, heap_workload const& work) {
-  {
-    Allocator other{q, work.heap_bytes};
-    run_trial(q, other.ref(), warm_up(work), false);
-  }
-  Allocator owner{q, work.heap_bytes};
-  return run_trial(q, owner.ref(), work, true);
+  on_fresh_heap<Allocator>(q, warm_up(work), false);
+  return on_fresh_heap<Allocator>(q, work, true);
 }
 
 } // namespace larder::tool
