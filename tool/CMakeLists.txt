@@ -8,7 +8,7 @@ add_library(larder_tool_host OBJECT)
 larder_add_kernels(larder_tool_host cpu UNIT _common SOURCES
   cgroup.cpp devices.cpp sizing.cpp text.cpp bench/sized_row.cpp soak/command.cpp
   graph/cells.cpp graph/command.cpp graph/edge_columns.cpp graph/graph_builder.cpp
-  graph/graph_file.cpp graph/line_reader.cpp graph/matrix_market.cpp)
+  graph/graph_file.cpp graph/line_reader.cpp graph/matrix_market.cpp graph/rmat.cpp)
 larder_add_kernels(larder_tool_host cpu UNIT _files SOURCES
   interrupts.cpp bench/command.cpp bench/start.cpp cluster/join.cpp
   report/command.cpp report/heap_page.cpp report/merge.cpp report/page.cpp report/read.cpp

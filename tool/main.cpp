@@ -2,6 +2,7 @@
 #include "tool/bench/command.hpp"
 #include "tool/devices.hpp"
 #include "tool/graph/command.hpp"
+#include "tool/graph/rmat.hpp"
 #include "tool/report/command.hpp"
 #include "tool/results/compare.hpp"
 #include "tool/soak/command.hpp"
@@ -80,12 +81,22 @@ void add_compare(CLI::App& app, compare_request& request, int& status) {
 void add_graph(CLI::App& app, graph_request& request) {
   CLI::App& command = *app.add_subcommand("graph", "Build a graph on the heap and count triangles");
   graph_options& options = request.options;
-  command.add_option("file", request.path, "An edge list or a Matrix Market file")->required();
+  CLI::Option* const file =
+      command.add_option("file", request.path, "An edge list or a Matrix Market file");
+  command
+      .add_option("--rmat", request.rmat_scale,
+                  "Generate a power-law graph of 2^SCALE vertices and 16 times as many edges")
+      ->type_name("SCALE")
+      ->check(CLI::Range(1U, max_rmat_scale))
+      ->excludes(file);
+  command.add_flag("--no-triangles", options.skip_triangles, "Do not count the triangles");
+  command.add_option("--rounds", options.rounds, "Of each build; by default what fits in 0.25 s")
+      ->check(CLI::Range(1U, max_graph_rounds));
   command.add_option("--batch", options.batch, "Edges to insert at a time")
       ->check(CLI::Range(std::size_t{1}, max_batch));
   add_size_option(command, "--max-memory", options.max_memory, "Use at most this, such as 512MiB");
   add_budget_option(command, options.budget_seconds,
-                    "Seconds for inserting with the platform's malloc; 0 leaves it out");
+                    "Seconds for each baseline that inserts in batches; 0 leaves them out");
   add_device_options(command, request.device);
   command.callback([&] { run_graph_command(request); });
 }

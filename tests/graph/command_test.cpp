@@ -1,22 +1,26 @@
 // Runs `larder graph` as a user does.
 #include "tests/support/run_tool.hpp"
 
+#include "tool/graph/rmat.hpp"
+
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <vector>
 
 namespace {
 
 using test::finished_command;
 
 finished_command run_graph(std::string const& path, std::string const& options) {
-  return test::run_tool(fmt::format("graph '{}' {}", path, options));
+  return test::run_tool(fmt::format("graph '{}' --rounds 2 {}", path, options));
 }
 
 finished_command run_on_text(std::string const& text, std::string const& options = "") {
@@ -40,12 +44,49 @@ std::string star(int leaves) {
   return text;
 }
 
-TEST(GraphCommand, PrintsTheCountsFirstAndThenBothTimes) {
+TEST(GraphCommand, PrintsTheCountsFirstAndThenTheTimes) {
   auto const run = run_on_text("1,2\n2,3\n3,1\n2,1\n3,4\n5,5\n", "--backend cpu --batch 2");
   EXPECT_TRUE(run.output.starts_with(counts(5, 4, 3, 1))) << run.output;
   EXPECT_TRUE(run.says(0, "batches: 3 of up to 2 edges"));
   EXPECT_TRUE(run.says(0, "empty after the deletion"));
-  EXPECT_TRUE(run.says(0, "times as long"));
+  for (std::string const build : {"\nplatform malloc", ", each batch", ", all at once"}) {
+    std::size_t const row = run.output.find(build);
+    ASSERT_NE(row, std::string::npos) << run.output;
+    std::string const line = run.output.substr(row, run.output.find('\n', row + 1) - row);
+    EXPECT_TRUE(line.ends_with("times as long to insert")) << line;
+    EXPECT_NE(line.find("  2  "), std::string::npos) << line;
+  }
+}
+
+TEST(GraphCommand, MayLeaveOutTheTriangles) {
+  EXPECT_TRUE(run_on_text("1 2\n", "--no-triangles").says(0, "degree: 1\ntriangles: not counted"));
+}
+
+TEST(GraphCommand, GeneratesTheSameGraphEverywhere) {
+  EXPECT_TRUE(test::run_tool("graph --rmat 1").says(0, counts(2, 1, 1, 0)));
+  EXPECT_TRUE(test::run_tool("graph --rmat 9 --rounds 1").says(0, counts(512, 4756, 273, 28932)));
+}
+
+TEST(GraphCommand, GeneratesTheHubThatTheModelPredicts) {
+  auto const graph = larder::tool::generate_rmat(10);
+  ASSERT_EQ(graph.edges.size(), 16'384U);
+  std::vector<int> degrees(graph.numbered);
+  for (auto const& both : graph.edges) {
+    ASSERT_NE(both.from, both.to);
+    ++degrees.at(both.from);
+    ++degrees.at(both.to);
+  }
+  // Of the draws that are no self-loops, 2 (0.76^10 - 0.57^10) / (1 - 0.62^10) touch it.
+  EXPECT_NEAR(*std::ranges::max_element(degrees), 2004, 130);
+}
+
+TEST(GraphCommand, RefusesWhatItCannotGenerate) {
+  for (std::string const scale : {"0", "27", "-1", "1.5", "big"}) {
+    EXPECT_TRUE(test::run_tool("graph --rmat " + scale).says(2, "not in range 1 to 26"));
+  }
+  EXPECT_TRUE(test::run_tool("graph").says(2, "needs a file, or --rmat"));
+  EXPECT_TRUE(run_on_text("1 2\n", "--rmat 4").says(2, "excludes"));
+  EXPECT_TRUE(test::run_tool("graph --rmat 26 --max-memory 1GiB").says(1, "even without a heap"));
 }
 
 TEST(GraphCommand, TakesAGraphWithoutEdges) {
@@ -70,7 +111,7 @@ TEST(GraphCommand, SaysWhenTheGraphDoesNotFit) {
   EXPECT_TRUE(run_on_text(text, "--max-memory 16MiB --budget 0").says(0, "max degree: 100000"));
 }
 
-TEST(GraphCommand, KeepsThePlatformToItsBudget) {
+TEST(GraphCommand, KeepsTheBaselinesToTheirBudget) {
   EXPECT_TRUE(run_on_text(star(9), "--backend cpu --budget 0").says(0, "left out"));
   EXPECT_TRUE(
       run_on_text(star(9), "--backend cpu --budget 1e-9 --batch 2").says(0, "2 of 9 edges"));

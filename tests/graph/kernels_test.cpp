@@ -2,10 +2,12 @@
 
 #include "tool/graph/counting.hpp"
 #include "tool/graph/dynamic_graph.hpp"
+#include "tool/graph/packed_graph.hpp"
 
 #include <larder/heap.hpp>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 #include <set>
 #include <vector>
@@ -134,6 +136,39 @@ LARDER_TEST(Graph, LeaksNothingWhenTheHeapRunsOut) {
   graph.clear();
   EXPECT_EQ(heap.stats().live_blocks, 0U);
   heap.validate();
+}
+
+LARDER_TEST(Graph, ScansAnyNumberOfDegrees) {
+  for (std::size_t const count : {1U, 32U, 33U, 1024U, 1025U, 40'000U}) {
+    std::vector<u32> values(count);
+    std::iota(values.begin(), values.end(), 7U);
+    auto const on_device = larder::make_buffer(q, values);
+    larder::buffer<u32> const scratch{q, larder::tool::scan_scratch(count)};
+    larder::tool::exclusive_scan(q, on_device.data(), on_device.data(), count, scratch.data());
+    std::vector<u32> sums(count);
+    std::exclusive_scan(values.begin(), values.end(), sums.begin(), 0U);
+    EXPECT_EQ(on_device.to_host(), sums) << count << " values";
+  }
+}
+
+LARDER_TEST(Graph, CountingThenFillingHoldsJustTheEdgesSoFar) {
+  constexpr u32 vertices = 3000; // Many stay empty.
+  edge_list edges = skewed_edges(vertices, 5000, 2);
+  edges.front() = {vertices - 1, 0};
+  auto on_device = larder::make_buffer(q, edges);
+  std::span<edge const> const all{on_device.data(), edges.size()};
+  larder::tool::packed_graph graph{q, vertices, edges.size()};
+  for (std::size_t const batch : {250U, 5000U}) {
+    graph.clear();
+    for (std::size_t first = 0; first != edges.size(); first += batch) {
+      EXPECT_FALSE(graph.holds(all));
+      graph.insert_edges(all.subspan(first, batch));
+      ASSERT_TRUE(graph.holds(all.first(first + batch))) << first << " in batches of " << batch;
+    }
+  }
+  std::swap(edges[0].to, edges[1].to); // Another graph with the same degrees.
+  on_device.copy_from(edges);
+  EXPECT_FALSE(graph.holds(all));
 }
 
 } // namespace

@@ -1,10 +1,13 @@
 #include "tool/graph/command.hpp"
 
+#include "tool/graph/rmat.hpp"
 #include "tool/registry.hpp"
 #include "tool/text.hpp"
+#include "tool/usage_error.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <new>
@@ -27,51 +30,109 @@ graph_file read_and_warn(std::string const& path) {
   }
 }
 
+/// Refuses before the work, if the list of edges and the buffers that go with it cannot fit.
+graph_file generate_if_room(graph_request const& request, device_entry const& device) {
+  std::size_t const bytes = rmat_edges(request.rmat_scale) * sizeof(edge);
+  double const copies = request.options.skip_triangles ? 3 : 5;
+  size_plan const plan =
+      plan_size({.preferred = bytes, .least = bytes, .device_copies = copies, .host_copies = 1},
+                current_limits(device.limits, device.is_gpu, request.options.max_memory));
+  if (plan.bytes == 0) {
+    throw std::runtime_error("the graph does not fit: even without a heap, it " + plan.text());
+  }
+  return generate_rmat(request.rmat_scale);
+}
+
 void print_results(graph_file const& file, graph_results const& results, device_entry const& device,
-                   double read_seconds) {
+                   std::string const& input_time) {
   fmt::print("vertices: {}\nedges: {}\nmax degree: {}\ntriangles: {}\n\n", file.vertices,
-             results.edges, results.max_degree, results.triangles);
+             results.edges, results.max_degree,
+             results.triangles ? std::to_string(*results.triangles) : "not counted");
   fmt::print("device: {}\n", describe(device));
   fmt::print("batches: {} of up to {} edges\n",
              (file.edges.size() + results.batch - 1) / results.batch, results.batch);
   fmt::print("heap: {}; {} arrays took {}; empty after the deletion\n", results.heap.text(),
              results.arrays, size_text(results.bytes_in_use));
-  fmt::print("time to read: {}\ntime to count: {}\n\n", time_text(read_seconds),
-             time_text(results.triangle_seconds));
+  fmt::print("{}\n", input_time);
+  if (results.triangles) {
+    fmt::print("time to count: {}\n", time_text(results.triangle_seconds));
+  }
+  fmt::print("\n");
   static_cast<void>(std::fflush(stdout));
 }
 
-void print_times(graph_times const& own, baseline_results const& baseline) {
-  std::vector<std::vector<std::string>> lines{
-      {"allocator", "insert", "delete", ""},
-      {"larder", time_text(own.insert_seconds), time_text(own.delete_seconds), ""},
-      {"platform malloc", "-", "-", baseline.why_not}};
-  if (baseline.times) {
-    graph_times const& other = *baseline.times;
-    double const ratio =
-        (other.insert_seconds + other.delete_seconds) / (own.insert_seconds + own.delete_seconds);
-    lines.back() = {"platform malloc", time_text(other.insert_seconds),
-                    time_text(other.delete_seconds), number_text(ratio) + " times as long"};
+double median_of(timed_build const& build, double graph_times::* part) {
+  std::vector<double> times;
+  times.reserve(build.rounds.size());
+  for (graph_times const& round : build.rounds) {
+    times.push_back(round.*part);
   }
+  std::ranges::sort(times);
+  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+}
+
+std::string stop_text(early_stop const& stop, std::size_t edges) {
+  switch (stop.cause) {
+  case stop_cause::memory:
+    return fmt::format("ran out of memory after {} of {} edges", stop.edges, edges);
+  case stop_cause::time:
+    return fmt::format("stopped at {} s, after {} of {} edges; --budget gives it longer",
+                       number_text(stop.seconds), stop.edges, edges);
+  case stop_cause::no_budget:
+    return "left out by --budget 0";
+  case stop_cause::no_malloc:
+    break;
+  }
+  return "SYCL has no malloc in kernels";
+}
+
+void print_times(timed_build const& own, baseline_results const& baselines, std::size_t edges) {
+  double const own_seconds = median_of(own, &graph_times::insert_seconds);
+  std::vector<std::vector<std::string>> lines{{"build", "insert", "delete", "rounds", ""}};
+  auto const add = [&](std::string const& name, timed_build const& build, bool deletes) {
+    std::string remark = build.stop ? stop_text(*build.stop, edges) : "";
+    if (build.rounds.empty()) {
+      lines.push_back({name, "-", "-", "0", remark});
+      return;
+    }
+    double const seconds = median_of(build, &graph_times::insert_seconds);
+    if (&build != &own && !build.stop) {
+      remark = number_text(seconds / own_seconds) + " times as long to insert";
+    }
+    lines.push_back({name, time_text(seconds),
+                     deletes ? time_text(median_of(build, &graph_times::delete_seconds)) : "-",
+                     std::to_string(build.rounds.size()), remark});
+  };
+  add("larder", own, true);
+  add("platform malloc", baselines.platform_malloc, true);
+  add("count then fill, each batch", baselines.packed_in_batches, false);
+  add("count then fill, all at once", baselines.packed_at_once, false);
   fmt::print("{}", table_text(lines));
 }
 
 } // namespace
 
 void run_graph_command(graph_request const& request) {
+  bool const generated = request.rmat_scale != 0;
+  if (!generated && request.path.empty()) {
+    throw usage_error("graph needs a file, or --rmat SCALE to generate one");
+  }
   device_entry const device = choose_device(request.device);
   auto const start = std::chrono::steady_clock::now();
-  graph_file const file = read_and_warn(request.path);
-  std::chrono::duration<double> const reading = std::chrono::steady_clock::now() - start;
+  graph_file const file =
+      generated ? generate_if_room(request, device) : read_and_warn(request.path);
+  std::chrono::duration<double> const taken = std::chrono::steady_clock::now() - start;
+  std::string const input_time =
+      fmt::format("time to {}: {}", generated ? "generate" : "read", time_text(taken.count()));
 
-  graph_times own;
+  timed_build own;
   graph_runner* const run = registration<graph_runner>::find(device.limits.backend, "graph");
-  baseline_results const baseline =
+  baseline_results const baselines =
       run(device.index, file, request.options, [&](graph_results const& results) {
-        print_results(file, results, device, reading.count());
-        own = results.times;
+        print_results(file, results, device, input_time);
+        own = results.build;
       });
-  print_times(own, baseline);
+  print_times(own, baselines, file.edges.size());
 }
 
 } // namespace larder::tool

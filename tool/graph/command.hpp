@@ -10,6 +10,7 @@ namespace larder::tool {
 struct graph_request {
   device_request device;
   std::string path;
+  unsigned rmat_scale = 0; ///< If not 0, of a graph to generate in place of a file.
   graph_options options;
 };
 

@@ -60,8 +60,7 @@ private:
 
   graph_batch start(std::span<edge const> edges) {
     tally_.zero();
-    return {.edges = edges.data(),
-            .ends = 2 * edges.size(),
+    return {.ends = {edges.data(), edges.size()},
             .vertices = vertices_.data(),
             .listed = listed_.data(),
             .most_listed = std::min(listed_.size(), 2 * edges.size()),

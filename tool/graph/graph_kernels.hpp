@@ -7,11 +7,10 @@
 //   insert      each end enters its array; a repeated one lowers the degree again
 #pragma once
 
-#include "tool/graph/graph_file.hpp"
+#include "tool/graph/edge_ends.hpp"
 #include "tool/graph/job_list.hpp"
 #include "tool/graph/neighbour_array.hpp"
 
-#include <larder/platform/lanes.hpp>
 #include <larder/runtime/queue.hpp>
 
 #include <cstddef>
@@ -41,32 +40,16 @@ struct batch_tally {
 
 /// What the kernels of one batch work on.
 struct graph_batch {
-  edge const* edges;
-  std::size_t ends; ///< Twice the edges.
+  edge_ends ends;
   vertex_record* vertices;
   u32* listed; ///< The vertices whose arrays must grow or go.
   std::size_t most_listed;
   job_list<array_move> moves;
   batch_tally* tally;
 
-  /// An edge as seen from one end. Files are often sorted, so like ends stand together.
-  [[nodiscard]] LARDER_DETAIL_INLINE edge end(std::size_t index) const {
-    bool const reversed = index >= ends / 2;
-    edge const both = edges[reversed ? index - (ends / 2) : index];
-    return reversed ? edge{both.to, both.from} : both;
-  }
-
-  /// Adds `step` and returns the degree before. Lanes at one vertex share an atomic operation.
+  /// Adds `step` and returns the degree before.
   LARDER_DETAIL_INLINE u32 change_degree(u32 vertex, u32 step) const {
-    detail::converged_lanes const lanes{};
-    auto const peers = detail::match(lanes, vertex);
-    u32 const rank = detail::rank_in(lanes, peers);
-    u32 before = 0;
-    if (rank == 0) {
-      before = atomic_ref{vertices[vertex].degree}.fetch_add(step * detail::count_bits(peers));
-    }
-    // NOLINTNEXTLINE(readability-static-accessed-through-instance): static on some back ends.
-    return lanes.shuffle(before, detail::lowest_bit(peers)) + (rank * step);
+    return count_at(vertex, vertices[vertex].degree, step);
   }
 
   LARDER_DETAIL_INLINE void list(u32 vertex) const {
@@ -80,8 +63,8 @@ inline constexpr u32 minus_one = ~u32{0};
 inline constexpr u64 small_array = 32;
 
 template <queue Queue> void announce(Queue const& q, graph_batch const& batch) {
-  for_each(q, batch.ends, [=] LARDER_FN(std::size_t i) {
-    u32 const vertex = batch.end(i).from;
+  for_each(q, batch.ends.size(), [=] LARDER_FN(std::size_t i) {
+    u32 const vertex = batch.ends[i].from;
     if (batch.change_degree(vertex, 1) == batch.vertices[vertex].room()) {
       batch.list(vertex);
     }
@@ -132,8 +115,8 @@ void move_large(Queue const& q, job_list<array_move> const& moves, u64 total, He
 }
 
 template <queue Queue> void insert(Queue const& q, graph_batch const& batch) {
-  for_each(q, batch.ends, [=] LARDER_FN(std::size_t i) {
-    edge const end = batch.end(i);
+  for_each(q, batch.ends.size(), [=] LARDER_FN(std::size_t i) {
+    edge const end = batch.ends[i];
     if (!batch.vertices[end.from].neighbours().insert(end.to)) {
       batch.change_degree(end.from, minus_one);
     }
@@ -142,8 +125,8 @@ template <queue Queue> void insert(Queue const& q, graph_batch const& batch) {
 
 /// Erases each end, and lists the vertices that lose their last neighbour.
 template <queue Queue> void erase(Queue const& q, graph_batch const& batch) {
-  for_each(q, batch.ends, [=] LARDER_FN(std::size_t i) {
-    edge const end = batch.end(i);
+  for_each(q, batch.ends.size(), [=] LARDER_FN(std::size_t i) {
+    edge const end = batch.ends[i];
     neighbour_array const neighbours = batch.vertices[end.from].neighbours();
     if (neighbours.capacity != 0 && neighbours.erase(end.to) &&
         batch.change_degree(end.from, minus_one) == 1) {
