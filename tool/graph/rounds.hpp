@@ -17,6 +17,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace larder::tool {
@@ -40,7 +41,7 @@ struct edge_stream {
 /// Measures by the host's clock, so that launches and waits count.
 template <queue Queue> class stopwatch {
 public:
-  explicit stopwatch(Queue const& q) : q_(q) {
+  explicit stopwatch(Queue q) : q_(std::move(q)) {
     q_.wait();
     start_ = std::chrono::steady_clock::now();
   }

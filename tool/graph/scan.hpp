@@ -11,6 +11,8 @@ namespace larder::tool {
 /// The numbers that one thread adds up. Their loads are all under way at once.
 inline constexpr std::size_t scan_width = 32;
 
+// NOLINTBEGIN(misc-no-recursion): one level for each factor of scan_width.
+
 /// The elements of scratch space that exclusive_scan needs.
 constexpr std::size_t scan_scratch(std::size_t count) {
   std::size_t const groups = detail::divide_up(count, scan_width);
@@ -47,5 +49,7 @@ void exclusive_scan(Queue const& q, detail::u32 const* values, detail::u32* sums
     }
   });
 }
+
+// NOLINTEND(misc-no-recursion)
 
 } // namespace larder::tool
