@@ -31,13 +31,12 @@ struct degree_summary {
 };
 
 template <queue Queue>
-degree_summary summarise_degrees(Queue const& q, buffer<vertex_record> const& records) {
+degree_summary summarise_degrees(Queue const& q, vertex_table const& vertices) {
   buffer<degree_summary> const parts{q, stripes};
   degree_summary* const out = parts.data();
-  vertex_record const* const vertices = records.data();
-  for_each(q, records.size(), [=] LARDER_FN(std::size_t i) {
-    atomic_ref{out[i % stripes].ends}.fetch_add(vertices[i].degree);
-    atomic_ref{out[i % stripes].max_degree}.fetch_max(vertices[i].degree);
+  for_each(q, vertices.size, [=] LARDER_FN(std::size_t i) {
+    atomic_ref{out[i % stripes].ends}.fetch_add(vertices.degrees[i]);
+    atomic_ref{out[i % stripes].max_degree}.fetch_max(vertices.degrees[i]);
   });
   degree_summary whole;
   for (degree_summary const& part : parts.to_host()) {
@@ -64,7 +63,7 @@ struct ranking_tally {
 };
 
 struct ranked_graph {
-  vertex_record const* vertices;
+  vertex_table vertices;
   job_list<u32> arrays;
   higher_neighbours* higher;
   u32* filled = nullptr; ///< For each vertex, how much of its list is written.
@@ -79,10 +78,10 @@ struct ranked_graph {
   template <std::invocable<u32, u32> Visit>
   LARDER_DETAIL_INLINE void for_upward(u64 total, u64 piece, Visit visit) const {
     auto const mine = arrays.find(total, piece);
-    vertex_record const own = vertices[mine.job];
-    own.neighbours().piece(mine.piece).for_members([&](u32 other) {
-      u32 const degree = vertices[other].degree;
-      if (degree > own.degree || (degree == own.degree && other > mine.job)) {
+    u32 const own_degree = vertices.degrees[mine.job];
+    vertices.arrays[mine.job].piece(mine.piece).for_members([&](u32 other) {
+      u32 const degree = vertices.degrees[other];
+      if (degree > own_degree || (degree == own_degree && other > mine.job)) {
         visit(mine.job, other);
       }
     });
@@ -97,11 +96,11 @@ inline std::size_t triangle_bytes(std::size_t vertices, std::size_t edges) {
 
 /// Counts each vertex's higher neighbours, and gives them their places.
 template <queue Queue>
-ranking_tally plan_ranking(Queue const& q, ranked_graph const& graph, std::size_t vertices,
+ranking_tally plan_ranking(Queue const& q, ranked_graph const& graph,
                            buffer<ranking_tally> const& tally) {
-  for_each(q, vertices, [=] LARDER_FN(std::size_t i) {
-    if (graph.vertices[i].degree != 0) {
-      graph.arrays.add(static_cast<u32>(i), graph.vertices[i].neighbours().pieces());
+  for_each(q, graph.vertices.size, [=] LARDER_FN(std::size_t i) {
+    if (graph.vertices.degrees[i] != 0) {
+      graph.arrays.add(static_cast<u32>(i), graph.vertices.arrays[i].pieces());
     }
   });
   u64 const total = tally.to_host().front().arrays;
@@ -111,7 +110,7 @@ ranking_tally plan_ranking(Queue const& q, ranked_graph const& graph, std::size_
     });
   });
   ranking_tally* const taken = tally.data();
-  for_each(q, vertices, [=] LARDER_FN(std::size_t i) {
+  for_each(q, graph.vertices.size, [=] LARDER_FN(std::size_t i) {
     higher_neighbours& own = graph.higher[i];
     own.first_slot = atomic_ref{taken->slots}.fetch_add(own.capacity());
     own.first_edge = static_cast<u32>(atomic_ref{taken->edges}.fetch_add(own.count));
@@ -156,14 +155,14 @@ u64 count_common(Queue const& q, ranked_graph const& graph, std::size_t edges, u
 
 /// `lanes` is that of the queue's limits.
 template <queue Queue>
-u64 count_triangles(Queue const& q, buffer<vertex_record> const& records, unsigned lanes) {
+u64 count_triangles(Queue const& q, vertex_table const& vertices, unsigned lanes) {
   buffer<ranking_tally> const tally{q, 1};
-  buffer<job_list<u32>::entry> const arrays{q, records.size()};
-  buffer<higher_neighbours> const higher{q, records.size()};
-  ranked_graph graph{records.data(), {arrays.data(), &tally.data()->arrays}, higher.data()};
-  ranking_tally const plan = plan_ranking(q, graph, records.size(), tally);
+  buffer<job_list<u32>::entry> const arrays{q, vertices.size};
+  buffer<higher_neighbours> const higher{q, vertices.size};
+  ranked_graph graph{vertices, {arrays.data(), &tally.data()->arrays}, higher.data()};
+  ranking_tally const plan = plan_ranking(q, graph, tally);
 
-  buffer<u32> const filled{q, records.size()};
+  buffer<u32> const filled{q, vertices.size};
   buffer<edge> const edges{q, plan.edges};
   buffer<u32> const slots{q, plan.slots};
   graph.filled = filled.data();

@@ -20,12 +20,12 @@ template <queue Queue, allocator Allocator> class dynamic_graph {
 public:
   dynamic_graph(Queue const& q, Allocator const& memory, std::size_t vertices,
                 std::size_t batch_edges)
-      : q_(q), heap_(memory.ref()), vertices_(q, vertices),
+      : q_(q), heap_(memory.ref()), arrays_(q, vertices), degrees_(q, vertices),
         listed_(q, std::min(vertices, 2 * batch_edges)), moves_(q, listed_.size()), tally_(q, 1) {}
 
   /// The device memory that it takes beside the heap.
   static std::size_t fixed_bytes(std::size_t vertices, std::size_t batch_edges) {
-    return (vertices * sizeof(vertex_record)) +
+    return (vertices * (sizeof(neighbour_array) + sizeof(u32))) +
            (std::min(vertices, 2 * batch_edges) * (sizeof(u32) + sizeof(move_entry)));
   }
 
@@ -51,9 +51,11 @@ public:
   }
 
   /// Frees every array, whatever it holds.
-  void clear() { free_all(q_, vertices_.data(), vertices_.size(), heap_); }
+  void clear() { free_all(q_, vertices(), heap_); }
 
-  [[nodiscard]] buffer<vertex_record> const& vertices() const { return vertices_; }
+  [[nodiscard]] vertex_table vertices() const {
+    return {arrays_.data(), degrees_.data(), arrays_.size()};
+  }
 
 private:
   using move_entry = job_list<array_move>::entry;
@@ -61,7 +63,7 @@ private:
   graph_batch start(std::span<edge const> edges) {
     tally_.zero();
     return {.ends = {edges.data(), edges.size()},
-            .vertices = vertices_.data(),
+            .vertices = vertices(),
             .listed = listed_.data(),
             .most_listed = std::min(listed_.size(), 2 * edges.size()),
             .moves = {moves_.data(), &tally_.data()->moves},
@@ -70,7 +72,8 @@ private:
 
   Queue q_;
   decltype(std::declval<Allocator const&>().ref()) heap_;
-  buffer<vertex_record> vertices_;
+  buffer<neighbour_array> arrays_;
+  buffer<u32> degrees_;
   buffer<u32> listed_;
   buffer<move_entry> moves_;
   buffer<batch_tally> tally_;

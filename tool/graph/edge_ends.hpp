@@ -29,11 +29,11 @@ struct edge_ends {
   }
 };
 
-/// Adds `step` to a counter of `vertex`, and returns its value before. Lanes at one vertex share an
-/// atomic operation.
-LARDER_DETAIL_INLINE u32 count_at(u32 vertex, u32& counter, u32 step) {
+/// Adds `step` to a counter, and returns its value before. Lanes that pass the same key must mean
+/// the same counter, and share an atomic operation.
+LARDER_DETAIL_INLINE u32 count_at(u32 key, u32& counter, u32 step) {
   detail::converged_lanes const lanes{};
-  auto const peers = detail::match(lanes, vertex);
+  auto const peers = detail::match(lanes, key);
   u32 const rank = detail::rank_in(lanes, peers);
   u32 before = 0;
   if (rank == 0) {

@@ -17,13 +17,16 @@
 
 namespace larder::tool {
 
-struct alignas(16) vertex_record {
-  u32* slots;
-  u32 capacity; ///< At most 2^31, given max_vertices and max_batch.
-  u32 degree;   ///< At most room(), except between `announce` and `grow`.
+/// The degrees stand apart, so that their atomics stay in the cache and disturb no reader.
+struct vertex_table {
+  neighbour_array* arrays;
+  u32* degrees; ///< At most 3/4 of the array's capacity, except between `announce` and `grow`.
+  std::size_t size;
 
-  [[nodiscard]] LARDER_FN neighbour_array neighbours() const { return {slots, capacity}; }
-  [[nodiscard]] LARDER_FN u32 room() const { return capacity / 4 * 3; }
+  /// Whether `degree` fills the array. Most numbers fill none, which saves looking.
+  [[nodiscard]] LARDER_DETAIL_INLINE bool is_full_at(u32 vertex, u32 degree) const {
+    return degree == 3 * (degree & (0 - degree)) && degree == arrays[vertex].capacity / 4 * 3;
+  }
 };
 
 struct array_move {
@@ -41,7 +44,7 @@ struct batch_tally {
 /// What the kernels of one batch work on.
 struct graph_batch {
   edge_ends ends;
-  vertex_record* vertices;
+  vertex_table vertices;
   u32* listed; ///< The vertices whose arrays must grow or go.
   std::size_t most_listed;
   job_list<array_move> moves;
@@ -49,23 +52,20 @@ struct graph_batch {
 
   /// Adds `step` and returns the degree before.
   LARDER_DETAIL_INLINE u32 change_degree(u32 vertex, u32 step) const {
-    return count_at(vertex, vertices[vertex].degree, step);
+    return count_at(vertex, vertices.degrees[vertex], step);
   }
 
   LARDER_DETAIL_INLINE void list(u32 vertex) const {
-    listed[atomic_ref{tally->listed}.fetch_add(1)] = vertex;
+    listed[count_at(0, tally->listed, 1)] = vertex;
   }
 };
 
 inline constexpr u32 minus_one = ~u32{0};
 
-/// The most slots that one thread fills by itself.
-inline constexpr u64 small_array = 32;
-
 template <queue Queue> void announce(Queue const& q, graph_batch const& batch) {
   for_each(q, batch.ends.size(), [=] LARDER_FN(std::size_t i) {
     u32 const vertex = batch.ends[i].from;
-    if (batch.change_degree(vertex, 1) == batch.vertices[vertex].room()) {
+    if (batch.vertices.is_full_at(vertex, batch.change_degree(vertex, 1))) {
       batch.list(vertex);
     }
   });
@@ -77,22 +77,21 @@ void grow(Queue const& q, graph_batch const& batch, Heap const& heap) {
     if (i >= batch.tally->listed) {
       return;
     }
-    vertex_record& vertex = batch.vertices[batch.listed[i]];
-    neighbour_array const from = vertex.neighbours();
-    u64 const capacity = neighbour_array::capacity_for(((u64{vertex.degree} * 4) + 2) / 3);
+    u32 const vertex = batch.listed[i];
+    neighbour_array const from = batch.vertices.arrays[vertex];
+    u64 const degree = batch.vertices.degrees[vertex];
+    u64 const capacity = neighbour_array::capacity_for(((degree * 4) + 2) / 3);
     neighbour_array const to{static_cast<u32*>(heap.malloc(capacity * sizeof(u32))), capacity};
     if (to.slots == nullptr) {
       atomic_ref{batch.tally->nulls}.fetch_add(1);
       return;
     }
-    vertex.slots = to.slots;
-    vertex.capacity = static_cast<u32>(capacity);
-    if (capacity > small_array) {
+    batch.vertices.arrays[vertex] = to;
+    if (capacity > neighbour_array::small_slots) {
       batch.moves.add({from, to}, to.pieces());
       return;
     }
-    to.clear();
-    from.for_members([&](u32 member) { to.insert_alone(member); });
+    to.assign(from);
     heap.free(from.slots);
   });
 }
@@ -106,9 +105,8 @@ void move_large(Queue const& q, job_list<array_move> const& moves, u64 total, He
   });
   for_each(q, job_list<array_move>::pieces_in(total), [=] LARDER_FN(std::size_t i) {
     auto const mine = moves.find(total, i);
-    if (mine.piece < mine.job.from.pieces()) {
-      mine.job.from.piece(mine.piece).for_members([&](u32 member) { mine.job.to.insert(member); });
-    }
+    neighbour_array const to = mine.job.to;
+    mine.job.from.part(mine.piece, to.pieces()).for_members([&](u32 held) { to.insert_new(held); });
   });
   for_each(q, job_list<array_move>::jobs_in(total),
            [=] LARDER_FN(std::size_t i) { heap.free(moves.entries[i].job.from.slots); });
@@ -117,7 +115,8 @@ void move_large(Queue const& q, job_list<array_move> const& moves, u64 total, He
 template <queue Queue> void insert(Queue const& q, graph_batch const& batch) {
   for_each(q, batch.ends.size(), [=] LARDER_FN(std::size_t i) {
     edge const end = batch.ends[i];
-    if (!batch.vertices[end.from].neighbours().insert(end.to)) {
+    neighbour_array const neighbours = batch.vertices.arrays[end.from];
+    if (!neighbours.insert(end.to)) {
       batch.change_degree(end.from, minus_one);
     }
   });
@@ -127,7 +126,7 @@ template <queue Queue> void insert(Queue const& q, graph_batch const& batch) {
 template <queue Queue> void erase(Queue const& q, graph_batch const& batch) {
   for_each(q, batch.ends.size(), [=] LARDER_FN(std::size_t i) {
     edge const end = batch.ends[i];
-    neighbour_array const neighbours = batch.vertices[end.from].neighbours();
+    neighbour_array const neighbours = batch.vertices.arrays[end.from];
     if (neighbours.capacity != 0 && neighbours.erase(end.to) &&
         batch.change_degree(end.from, minus_one) == 1) {
       batch.list(end.from);
@@ -139,18 +138,19 @@ template <queue Queue, std::copyable Heap>
 void free_listed(Queue const& q, graph_batch const& batch, Heap const& heap) {
   for_each(q, batch.most_listed, [=] LARDER_FN(std::size_t i) {
     if (i < batch.tally->listed) {
-      vertex_record& vertex = batch.vertices[batch.listed[i]];
-      heap.free(vertex.slots);
-      vertex = {};
+      neighbour_array& array = batch.vertices.arrays[batch.listed[i]];
+      heap.free(array.slots);
+      array = {};
     }
   });
 }
 
 template <queue Queue, std::copyable Heap>
-void free_all(Queue const& q, vertex_record* vertices, std::size_t count, Heap const& heap) {
-  for_each(q, count, [=] LARDER_FN(std::size_t i) {
-    heap.free(vertices[i].slots);
-    vertices[i] = {};
+void free_all(Queue const& q, vertex_table const& vertices, Heap const& heap) {
+  for_each(q, vertices.size, [=] LARDER_FN(std::size_t i) {
+    heap.free(vertices.arrays[i].slots);
+    vertices.arrays[i] = {};
+    vertices.degrees[i] = 0;
   });
 }
 

@@ -18,15 +18,18 @@ using detail::u64;
 /// A slot is `vacant`, holds a vertex + 1, or is `erased`, and changes only in that order. Within
 /// one kernel threads either add, erase or read, so relaxed atomics suffice. The owner keeps at
 /// least one slot vacant, which ends every search.
-struct neighbour_array {
+struct alignas(16) neighbour_array {
   static constexpr u32 vacant = 0;
   static constexpr u32 erased = ~u32{0};
 
   /// The slots that one thread handles, where an array is shared out.
   static constexpr u32 piece_slots = 8;
 
-  u32* slots = nullptr;
-  u64 capacity = 0; ///< 0, or a power of two up to 2^32.
+  /// The most slots that one thread fills by itself.
+  static constexpr u32 small_slots = 32;
+
+  u32* slots = nullptr; ///< Aligned to 16 bytes.
+  u64 capacity = 0;     ///< 0, or a power of two from 4 to 2^32.
 
   /// The smallest capacity with at least `wanted` slots.
   LARDER_DETAIL_INLINE static u64 capacity_for(u64 wanted) {
@@ -41,9 +44,19 @@ struct neighbour_array {
     return {slots + (index * piece_slots), detail::smaller(capacity, u64{piece_slots})};
   }
 
+  /// One of a power of two of equal parts, or of as many as it has slots. Only for for_members.
+  [[nodiscard]] LARDER_DETAIL_INLINE neighbour_array part(u64 index, u64 parts) const {
+    u64 const width = detail::larger(capacity >> detail::highest_bit(parts), u64{1});
+    return index < capacity ? neighbour_array{slots + (index * width), width} : neighbour_array{};
+  }
+
   LARDER_DETAIL_INLINE void clear() const {
-    for (u64 at = 0; at != capacity; ++at) {
-      *slot(at) = vacant;
+    struct alignas(16) four_slots {
+      u32 slots[4];
+    };
+    for (u64 at = 0; at != capacity; at += 4) {
+      *space_cast<space::global>(reinterpret_cast<four_slots*>(slots + at)) = {
+          {vacant, vacant, vacant, vacant}};
     }
   }
 
@@ -70,13 +83,27 @@ struct neighbour_array {
     }
   }
 
-  /// For a vertex that is not there, in an array that no other thread uses.
-  LARDER_DETAIL_INLINE void insert_alone(u32 vertex) const {
+  /// For a vertex that is not there. Quicker than insert while most slots are vacant.
+  LARDER_DETAIL_INLINE void insert_new(u32 vertex) const {
     u32 at = home(vertex);
-    while (*slot(at) != vacant) {
+    for (u32 seen = vacant; !atomic_ref{slot(at)}.compare_exchange_strong(seen, vertex + 1);
+         seen = vacant) {
       at = after(at);
     }
-    *slot(at) = vertex + 1;
+  }
+
+  /// For an array of up to small_slots that no other thread uses. It never reads what it wrote.
+  LARDER_DETAIL_INLINE void assign(neighbour_array const& source) const {
+    clear();
+    u32 taken = 0;
+    source.for_members([&](u32 vertex) {
+      u32 at = home(vertex);
+      while (((taken >> at) & 1U) != 0) {
+        at = after(at);
+      }
+      taken |= 1U << at;
+      *slot(at) = vertex + 1;
+    });
   }
 
   /// False if it was not there.

@@ -99,7 +99,7 @@ bool insert_all(Queue const& q, Graph& graph, edge_stream const& stream, double 
 template <queue Queue, std::invocable<edge_stream, round_plan> Measure>
 timed_build after_warm_up(Queue const& q, edge_stream const& stream, round_plan const& plan,
                           Measure const& measure) {
-  constexpr u32 rim = 2 * small_array;
+  constexpr u32 rim = 2 * neighbour_array::small_slots;
   std::vector<edge> edges;
   for (u32 i = 0; i != rim; ++i) {
     edges.push_back({rim, i});
@@ -110,7 +110,7 @@ timed_build after_warm_up(Queue const& q, edge_stream const& stream, round_plan 
   return measure(stream, plan);
 }
 
-using graph_inspector = std::function<void(buffer<vertex_record> const& vertices)>;
+using graph_inspector = std::function<void(vertex_table const& vertices)>;
 
 /// Each round inserts and deletes every edge. The first calls `inspect` in between.
 template <queue Queue, allocator Allocator>

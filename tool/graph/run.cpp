@@ -40,7 +40,7 @@ graph_results run_on_heap(backend_queue const& q, edge_stream const& stream, siz
   unsigned const lanes = q.limits().lanes;
   heap const memory{q, plan.bytes};
   graph_results results;
-  graph_inspector const inspect = [&](buffer<vertex_record> const& vertices) {
+  graph_inspector const inspect = [&](vertex_table const& vertices) {
     degree_summary const degrees = summarise_degrees(q, vertices);
     results.edges = degrees.ends / 2;
     results.max_degree = degrees.max_degree;
@@ -100,7 +100,7 @@ timed_build run_on_platform(backend_queue const& q, edge_stream const& stream,
   std::size_t const ample = (2 * expected.heap.bytes) + (detail::kib * stream.vertices);
   platform_allocator const memory{q, std::min(ample, spare)};
   degree_summary degrees;
-  graph_inspector const inspect = [&](buffer<vertex_record> const& vertices) {
+  graph_inspector const inspect = [&](vertex_table const& vertices) {
     degrees = summarise_degrees(q, vertices);
   };
   timed_build run = after_warm_up(q, stream, plan, [&](edge_stream edges, round_plan rounds) {
