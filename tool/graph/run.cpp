@@ -28,6 +28,9 @@ size_request heap_request(graph_file const& file, std::size_t batch, bool skip_t
                     dynamic_graph<backend_queue, heap>::fixed_bytes(file.numbered, batch)};
 }
 
+/// Smaller heaps have smaller slabs, and a GPU's small batches would mostly wait for those to open.
+constexpr std::size_t quick_heap_bytes = 512 * detail::mib;
+
 /// What keeps the heap from being larger.
 std::string limit_text(size_plan const& plan) {
   return (plan.failed != 0 ? "an allocation failed at " + size_text(plan.failed)
@@ -120,6 +123,11 @@ baseline_results run_graph(int device, graph_file const& file, graph_options con
   backend_queue const q = open_queue(device);
   memory_limits const limits = current_limits(q.limits(), is_gpu(device), options.max_memory);
   size_request request = heap_request(file, batch, options.skip_triangles);
+  size_request quick = request;
+  quick.preferred = std::max(request.preferred, quick_heap_bytes);
+  if (is_gpu(device) && plan_size(quick, limits).bytes == quick.preferred) {
+    request = quick;
+  }
   buffer<edge> edges;
   auto const in_batches_of = [&](std::size_t size) {
     return edge_stream{{edges.data(), edges.size()}, file.numbered, size};
