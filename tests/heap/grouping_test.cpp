@@ -54,10 +54,10 @@ TEST_F(Grouping, EqualSizesAreNotRounded) {
 }
 
 TEST_F(Grouping, SmallSizesShareAClassOnlyAmongManyLargerOnes) {
-  EXPECT_EQ(call({16, 48, 144, 1024, 2048}), (size_list{256, 256, 256, 1024, 2048}));
+  EXPECT_EQ(call({16, 48, 144, 1024, 2048}), (size_list{128, 128, 256, 1024, 2048}));
   size_list one_large(32, 16);
   one_large[0] = 8192;
-  EXPECT_EQ(call(one_large)[1], 32U);
+  EXPECT_EQ(call(one_large)[1], 16U);
 }
 
 TEST_F(Grouping, RoundingStaysWithinItsBounds) {
@@ -70,7 +70,7 @@ TEST_F(Grouping, RoundingStaysWithinItsBounds) {
     size_list const got = call(asked);
     std::size_t const mean = std::reduce(asked.begin(), asked.end()) / asked.size();
     for (std::size_t lane = 0; lane != asked.size(); ++lane) {
-      std::size_t const step = std::min<std::size_t>(256, mean / 2);
+      std::size_t const step = std::min<std::size_t>(256, mean / 4);
       EXPECT_GE(got[lane], asked[lane]);
       EXPECT_LE(got[lane], asked[lane] + std::max(asked[lane] * 28 / 100, step));
     }

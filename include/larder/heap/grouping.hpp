@@ -27,12 +27,12 @@ template <lane_group Lanes> LARDER_DETAIL_INLINE company company_of_equals(u32 c
   return hides_a_crowd<Lanes> || count > 16 ? company::crowd : company::few;
 }
 
-/// Collective: what the sizes of a mixed call are rounded to a multiple of. It is at most half
-/// their mean, in which a few large ones count for little, and at most 256 bytes.
+/// Collective: what the sizes of a mixed call are rounded to a multiple of. It is at most a quarter
+/// of their mean, in which a few large ones count for little, and at most 256 bytes.
 template <lane_group Lanes>
 LARDER_DETAIL_INLINE u32 rounding_step(Lanes const& lanes, u32 units, u32 asking) {
   u32 const mean = small_divide(total_over_lanes(lanes, smaller(units, 128U)), asking);
-  return smaller(1U << highest_bit((mean / 2) | 1U), 16U);
+  return smaller(1U << highest_bit((mean / 4) | 1U), 16U);
 }
 
 /// Collective. A lane that wants no slot passes 0 units. `id` is that of the lanes.
