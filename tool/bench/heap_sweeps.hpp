@@ -4,6 +4,7 @@
 #include "tool/bench/heap_workloads.hpp"
 
 #include <larder/core/sizes.hpp>
+#include <larder/heap/guards.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -30,8 +31,10 @@ inline std::vector<heap_workload> heap_sweeps(std::size_t heap_bytes, unsigned r
     return all.back();
   };
 
+  // A guard can double what a block takes, if its size is half a slab or a whole one.
+  std::size_t const most_asked = heap_bytes / (detail::guarded ? 4 : 2);
   for (std::uint32_t bytes = 16; bytes <= detail::mib; bytes *= 4) {
-    add("size", bytes, "bytes", std::min(threads, heap_bytes / 2 / bytes), {bytes, bytes});
+    add("size", bytes, "bytes", std::min(threads, most_asked / bytes), {bytes, bytes});
   }
   for (unsigned const shift : {0U, 3U, 5U, 8U, 11U, 14U, 17U, 20U}) {
     if (std::size_t const count = std::size_t{1} << shift; count <= threads) {
