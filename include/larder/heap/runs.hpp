@@ -47,11 +47,10 @@ public:
 
   /// After a release fence.
   LARDER_DETAIL_INLINE void free(u32 first, u32 length) const {
-    auto const depth = Platform::at(heap_, &heap_.runs->depth);
-    bool const higher = heap_.slabs - first - length < depth.load();
+    bool const higher = heap_.slabs - first - length < depth().load();
     release(first, length);
     if (higher) {
-      depth.fetch_min(heap_.slabs - first - length);
+      depth().fetch_min(heap_.slabs - first - length);
     }
   }
 
@@ -78,19 +77,12 @@ private:
     // that they draw, and then search with room left for the demand ahead of them.
     u32 const demand = share.total;
     auto const queue = Platform::at(heap_, &heap_.runs->demand);
-    auto const depth = Platform::at(heap_, &heap_.runs->depth);
     u32 skip = leads ? queue.fetch_add(demand) : 0;
-    u32 drawn = leads ? heap_.slabs - depth.fetch_add(demand) - demand : none;
+    u32 drawn = leads ? heap_.slabs - depth().fetch_add(demand) - demand : none;
     u32 first = none;
     LARDER_DETAIL_NO_UNROLL
     for (u32 rivals = 2; share.total != 0; share = sum_over_lanes(lanes, length), drawn = none) {
-      u32 gap = drawn;
-      if (leads && (skip == 0 || alignment != 1 || !is_gap(drawn, share.total))) {
-        gap = find_gap(share.total, alignment, skip);
-        if (skip == 0 && drawn != none) { // Those who come next should draw what lies below.
-          depth.fetch_add(gap != none ? drawn - gap : 0 - demand);
-        }
-      }
+      u32 gap = leads ? choose_gap(share.total, alignment, skip, drawn) : none;
       lanes.sync();
       gap = lanes.shuffle(gap, leader);
       if (gap == none) {
@@ -117,6 +109,23 @@ private:
       queue.fetch_add(0 - demand);
     }
     return first;
+  }
+
+  /// `drawn` is the place that this group drew, or none once that has been tried.
+  [[nodiscard]] LARDER_DETAIL_INLINE u32 choose_gap(u32 length, u32 alignment, u32 skip,
+                                                    u32 drawn) const {
+    if (skip != 0 && alignment == 1 && is_gap(drawn, length)) {
+      return drawn;
+    }
+    u32 const gap = find_gap(length, alignment, skip);
+    if (skip == 0 && drawn != none) { // Those who come next should draw what lies below.
+      depth().fetch_add(gap != none ? drawn - gap : 0 - length);
+    }
+    return gap;
+  }
+
+  [[nodiscard]] LARDER_DETAIL_INLINE auto depth() const {
+    return Platform::at(heap_, &heap_.runs->depth);
   }
 
   [[nodiscard]] LARDER_DETAIL_INLINE bool is_gap(u32 first, u32 length) const {
