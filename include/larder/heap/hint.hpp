@@ -37,8 +37,12 @@ struct hint {
 template <platform Platform> class hint_choice {
 public:
   LARDER_DETAIL_INLINE hint_choice(heap_layout const& heap, slot_request const& request)
-      : heap_(heap), request_(request), spread_(smaller(heap.min_spread + learned().load(),
-                                                        widest(request.among == company::crowd))) {}
+      : heap_(heap), request_(request), spread_(heap.min_spread) {
+    // The first teams have the same hint at any spread, which saves a small launch this load.
+    if (request.team >> spread_ != 0) {
+      spread_ = smaller(spread_ + learned().load(), widest(request.among == company::crowd));
+    }
+  }
 
   [[nodiscard]] LARDER_DETAIL_INLINE hint load() const { return {cell().load()}; }
 
