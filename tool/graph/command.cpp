@@ -1,5 +1,6 @@
 #include "tool/graph/command.hpp"
 
+#include "tool/bench/suite.hpp"
 #include "tool/graph/rmat.hpp"
 #include "tool/registry.hpp"
 #include "tool/text.hpp"
@@ -7,11 +8,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <new>
 #include <stdexcept>
+#include <utility>
 
 namespace larder::tool {
 namespace {
@@ -67,8 +68,7 @@ double median_of(timed_build const& build, double graph_times::* part) {
   for (graph_times const& round : build.rounds) {
     times.push_back(round.*part);
   }
-  std::ranges::sort(times);
-  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  return median(std::move(times));
 }
 
 std::string stop_text(early_stop const& stop, std::size_t edges) {
