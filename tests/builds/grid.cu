@@ -8,9 +8,11 @@ namespace builds::grid {
 
 constexpr unsigned width = 200; // Leaves a warp partly filled.
 
-/// Under -G, CUDA 13.0's barrier lets a warp that has split pass too soon.
+/// Under -G, CUDA 13.0's grid barrier lets a warp that has split pass too soon, or hangs.
 __device__ void wait_for_all() {
-  __syncwarp();
+  if constexpr (debug_build) {
+    __syncthreads();
+  }
   cooperative_groups::this_grid().sync();
 }
 
