@@ -30,16 +30,17 @@ public:
   }
 
   /// Lends the slab's free cells to its guest map, of which the caller is a user. It takes one word
-  /// of the bitmap at a time, so that several users share the work, each from its own `start`.
+  /// of the bitmap at a time, so that several users share the work, each from a random word.
   /// Returns whether it lent any.
-  [[nodiscard]] LARDER_DETAIL_SERIAL bool lend_all(u32 start) const {
+  [[nodiscard]] LARDER_DETAIL_SERIAL bool lend_all(u32 random) const {
     ledger().fetch_add(guest_ledger::one_lender);
     slab_state state = state_of(heap_, slab_);
     bool has_lent = false;
     u32 const words = divide_up(cells_in(heap_, state).capacity, 64U);
     LARDER_DETAIL_NO_UNROLL
     for (u32 turn = 0; turn != words && has_free_cells(heap_, slab_, state); ++turn) {
-      u32 const index = (start + turn) % words;
+      u32 const ahead = scale_to(random, words) + turn;
+      u32 const index = ahead < words ? ahead : ahead - words;
       u64 won = state.size() != 0 ? borrow_slots(index, state) : borrow_pages(index, state);
       u32 const size = cells_in(heap_, state).size;
       has_lent |= won != 0;

@@ -104,7 +104,7 @@ public:
     lodging got;
     if (host.enter() < guest_ledger::closing) {
       if (slab_state const state = state_of(heap, slab); has_free_cells(heap, slab, state)) {
-        got.has_lent_more = host.lend_all(hash(Heap::thread()) / 2) && state.has(slab_state::lends);
+        got.has_lent_more = host.lend_all(hash(Heap::thread())) && state.has(slab_state::lends);
       }
       got.first = lodger{heap, request}.place(slab, got.end);
     }
@@ -195,8 +195,9 @@ private:
         lends ? slot_format{1, heap_.classes().slab_units} : cells_in(heap_, state);
     u32 const words = lends || has_cells ? divide_up(cells.capacity, 64U) : 0;
     // Room is likeliest at the guest cursor, so a quick check starts there and wraps round.
-    u32 const start =
-        lends && enough != none ? heap_.read(heap_.guest_cursor(slab)) / 64 % words : 0;
+    u32 const start = lends && enough != none
+                          ? (heap_.read(heap_.guest_cursor(slab)) / 64) & (heap_.bitmap_words() - 1)
+                          : 0;
     u32 longest = 0;
     auto const note = [&](u32 gap) { longest = larger(longest, gap * cells.size); };
     gap_walk<decltype(note)> walk{note};

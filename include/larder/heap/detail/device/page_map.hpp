@@ -178,9 +178,12 @@ private:
                                                    u64& opened) const {
     u64 const low = within(2 * slab, pages);
     u64 const high = within((2 * slab) + 1, pages);
+    // No result is used until all three atomics are under way, so their latencies overlap.
     slab_state const before{slabs_.state(slab).fetch_add(pins ? slab_state::one_pin : 0)};
-    u64 const lost_low = low != 0 ? used(2 * slab).fetch_or(low) & low : 0;
-    u64 const lost_high = high != 0 ? used((2 * slab) + 1).fetch_or(high) & high : 0;
+    u64 const had_low = low != 0 ? used(2 * slab).fetch_or(low) : 0;
+    u64 const had_high = high != 0 ? used((2 * slab) + 1).fetch_or(high) : 0;
+    u64 const lost_low = had_low & low;
+    u64 const lost_high = had_high & high;
     if (before.holds_slots() || (lost_low | lost_high) != 0) {
       clear_bits(used(2 * slab), low & ~lost_low);
       clear_bits(used((2 * slab) + 1), high & ~lost_high);

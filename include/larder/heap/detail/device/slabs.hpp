@@ -129,7 +129,12 @@ public:
           set == size_class && has_fallen_to(roomy_count(format.capacity), now.count(), excess);
     }
     drop_survey(got.slab, now);
-    insert_into(set, gets_roomy ? heap_.roomy_set(size_class) : none, got.slab);
+    if (set != none) {
+      sets_.insert_unrolled(set, got.slab);
+    }
+    if (gets_roomy) {
+      sets_.insert(heap_.roomy_set(size_class), got.slab);
+    }
     sets_.finish_erasing(got.slab / 64, bit_of(got.slab), empty_leaf);
   }
 
@@ -182,9 +187,13 @@ public:
     }
     // Reads the state again: if all the slab's blocks are being freed, it has often emptied by now.
     bool const is_roomy = !empties && gets_roomy && state_of(heap_, slab).count() != 0;
-    u32 const set = gains_room ? size_class : none;
-    insert_into(empties ? heap_geometry::empty_set : set,
-                is_roomy ? heap_.roomy_set(size_class) : none, slab);
+    // With loops in these two, `nodes` takes a third longer.
+    if (empties || gains_room) {
+      sets_.insert_unrolled(empties ? heap_geometry::empty_set : size_class, slab);
+    }
+    if (is_roomy) {
+      sets_.insert_unrolled(heap_.roomy_set(size_class), slab);
+    }
   }
 
   /// A smaller and slower form of release and announce, for rare paths. It lowers the count by
@@ -211,17 +220,6 @@ public:
   }
 
 private:
-  /// Inserts a slab into two sets, either of which may be none. With loops here, `nodes` takes a
-  /// third longer.
-  LARDER_DETAIL_INLINE void insert_into(u32 set, u32 roomy_set, u32 slab) const {
-    if (set != none) {
-      sets_.insert_unrolled(set, slab);
-    }
-    if (roomy_set != none) {
-      sets_.insert_unrolled(roomy_set, slab);
-    }
-  }
-
   /// Removes a newly opened slab from the index of its last use: the bitmap of paged slabs, or its
   /// old class's set. No recheck is needed, since the caller's reservation keeps the slab from
   /// going back to that use.
