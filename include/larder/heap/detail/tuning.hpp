@@ -23,6 +23,13 @@ inline constexpr u32 shared_step_of_mean = 4;
 /// `steady-96` takes a twentieth longer.
 inline constexpr u32 quick_hunts = 6;
 
+/// At most so many neighbouring dense warps share a hint. With 32, the first launch of blocks of 64
+/// to 256 bytes takes a fifth longer, though a repeated launch of 160 to 256 is a fifth faster.
+inline constexpr u32 dense_neighbours = 16;
+
+/// The same for other warps. With 16, `mixed` takes a twelfth longer; 4 gains nothing.
+inline constexpr u32 other_neighbours = 8;
+
 /// A class whose warps are not dense may have this many hints for each slab that all of a GPU's
 /// threads would fill at once. With 2, `burst-16` takes a quarter longer; 64 gains nothing.
 inline constexpr u32 hints_for_each_slab_in_flight = 8;
@@ -53,7 +60,11 @@ inline constexpr u32 nearly_full_share = 16;
 /// After this many attempts, a leader skips the roomy slabs, which other warps are taking.
 inline constexpr u32 roomy_attempts = 3;
 
-/// Leaders pick an empty slab from a window of at most 1/this of the heap. 4 gains nothing.
+/// A leader picks an empty slab from a window of so many for each hint that may be seeking one too.
+/// With 4, `varied` takes a fifteenth longer.
+inline constexpr u32 window_for_each_rival = 64;
+
+/// That window is at most 1/this of the heap. 4 gains little.
 inline constexpr u32 empty_window_share = 8;
 
 // The caches of CPU threads.

@@ -125,7 +125,7 @@ public:
     if (root == 0) {
       return;
     }
-    set_pick const found = sets_.pick(set, root, hash(request_.warp + from));
+    set_pick const found = sets_.template pick<false>(set, root, hash(request_.warp + from));
     if (!found.was_misled() &&
         choice_.replace(hint::open(from), hint::open(found.slab)).word == hint::open(from).word) {
       sets_.erase(set, found.slab);
@@ -191,12 +191,20 @@ private:
       }
       return {};
     }
-    set = root != 0 ? set : heap_geometry::empty_set;
-    set_pick const found = root != 0 ? sets_.pick(heap_geometry::among_many(set), root, random)
-                                     : sets_.pick_empty(roots.empty, random, empty_window());
+    set_pick found;
+    if (root != 0) {
+      found = sets_.pick(heap_geometry::among_many(set), root, random);
+    }
     // At first only one warp in eight prunes a stale bit, or they would all contend for its word.
-    if (found.was_misled() &&
-        (choice_.rivals() == 0 || random % 8 == 0 || history_.attempts() > 4)) {
+    bool const prunes = choice_.rivals() == 0 || random % 8 == 0 || history_.attempts() > 4;
+    // The others go on to an empty slab. A roomy set that many warps have just drained is mostly
+    // stale bits, and each further try would cost a whole attempt.
+    if (root == 0 || (found.was_misled() && !prunes && roots.empty != 0 &&
+                      !history_.has(search_history::is_thrifty))) {
+      set = heap_geometry::empty_set;
+      found = sets_.pick_empty(roots.empty, random, empty_window());
+    }
+    if (found.was_misled() && prunes) {
       sets_.prune(set, found.stale_level, found.stale_index);
     }
     if (set == heap_geometry::empty_set && found.slab != none && roots.has_room &&
@@ -229,8 +237,9 @@ private:
   /// over the heap. In a mixed call the other classes compete too, so it starts wider.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 empty_window() const {
     u32 const rivals = choice_.rivals();
-    u32 const first =
-        request_.pattern == warp_pattern::mixed ? 32 * (rivals + 1) : (4 * rivals) + 1;
+    u32 const first = request_.pattern == warp_pattern::mixed
+                          ? 2 * tuning::window_for_each_rival * (rivals + 1)
+                          : (tuning::window_for_each_rival * rivals) + 1;
     u32 const most = (request_.fills_half_a_slab() ? 2 * rivals : 0) +
                      (heap_.slabs / tuning::empty_window_share);
     return smaller(first << smaller(2 * (history_.attempts() - 1), 12U), most);

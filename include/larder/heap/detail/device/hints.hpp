@@ -56,7 +56,7 @@ public:
     // since it only guesses that its warp is dense.
     bool const fill_slabs = request_.pattern == warp_pattern::dense && request_.wanted > 1 &&
                             2 * neighbours * 32 > request_.format.capacity;
-    u32 const running = resident_threads / 32 / smaller(neighbours, 16U);
+    u32 const running = resident_threads / 32 / neighbours;
     // Small slots fill a slab slowly, so they need few hints. More would leave slabs mostly free.
     u32 const needed = larger(
         resident_threads * tuning::hints_for_each_slab_in_flight / request_.format.capacity, 16U);

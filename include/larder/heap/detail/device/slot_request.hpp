@@ -30,7 +30,8 @@ struct slot_request {
 
   /// How many neighbouring warps share a hint. More would contend for the slab's state.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 neighbours() const {
-    u32 const most = pattern == warp_pattern::dense ? 32 : 16;
+    u32 const most =
+        pattern == warp_pattern::dense ? tuning::dense_neighbours : tuning::other_neighbours;
     return larger(smaller(format.capacity >> static_cast<u32>(pattern), most), 1U);
   }
 
