@@ -23,7 +23,8 @@ LARDER_TEST(CpuMemory, MoreThanTheHostHasIsRefused) {
 }
 
 LARDER_TEST(CpuMemory, OnlyAHeapsMaximumMayPassIt) {
-  std::size_t const too_much = q.limits().largest_buffer + gib;
+  // Its slabs alone would fit, but not with their bitmaps.
+  std::size_t const too_much = q.limits().largest_buffer + (16 * mib);
   if (too_much > 500 * gib) {
     GTEST_SKIP() << "the host can hold the largest heap";
   }

@@ -164,8 +164,12 @@ private:
   /// Maps memory for the first `slabs` slabs and their metadata. `asked` is for the error message.
   void back_slabs(u32 slabs, std::size_t asked) {
     auto const padding = static_cast<std::size_t>(geometry_.data - slabs_->data());
-    if (!home().try_back(*metadata_, metadata_bytes(slabs)) ||
-        !home().try_back(*slabs_, padding + (std::size_t{slabs} * geometry_.slab_bytes()))) {
+    std::size_t const data_bytes = padding + (std::size_t{slabs} * geometry_.slab_bytes());
+    // A host backs pages only when they are touched, so it would grant each range by itself.
+    bool const exceeds_host =
+        home().is_host() && metadata_bytes(slabs) + data_bytes > home().limits().largest_buffer;
+    if (exceeds_host || !home().try_back(*metadata_, metadata_bytes(slabs)) ||
+        !home().try_back(*slabs_, data_bytes)) {
       home().throw_out_of_memory(asked);
     }
     geometry_.slabs = slabs;
