@@ -50,6 +50,8 @@ def torch():
 @pytest.fixture(scope="module")
 def cuda():
     pytest.importorskip("numba_cuda", minversion="0.30")
+    if not hasattr(np, "row_stack"):
+        pytest.skip("numba-cuda needs a NumPy older than 2.5")
     return pytest.importorskip("numba.cuda")
 
 

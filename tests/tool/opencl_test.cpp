@@ -27,15 +27,15 @@ protected:
     EXPECT_TRUE(larder_under(prefix, "bench device --backend opencl").says(2, cause));
   }
 
-  /// The rows in the file `json` are all measured, but for types that the device lacks.
-  void expect_measured(std::size_t count) const {
+  /// Counts the rows in the file `json`. All must be measured, but for types that the device lacks.
+  [[nodiscard]] std::size_t measured_rows() const {
     std::vector<bench_row> const rows = read_results(json).ranks.at(0).suites.at(0).rows;
-    EXPECT_EQ(rows.size(), count);
     for (bench_row const& row : rows) {
       EXPECT_TRUE(row.result == outcome::measured ||
                   (row.result == outcome::skipped && row.note.starts_with("unsupported: ")))
           << row.name << ": " << row.note;
     }
+    return rows.size();
   }
 
   std::string const bench = "bench device --backend opencl --quick --json " + json;
@@ -92,8 +92,11 @@ TEST_F(OpenCLDevice, IsOneOfAllDevices) {
 }
 
 TEST_F(OpenCLDevice, RunsEveryRowAndItsChecksNoticeWorkThatWasLeftOut) {
-  ASSERT_TRUE(run_tool(bench + " --max-memory 320KiB").says(0, "device: opencl "));
-  expect_measured(31);
+  // A GPU needs megabytes for its tasks' sums, and its curves then have more points.
+  bool const is_gpu = kernels_of("opencl").front()->traits().is_gpu;
+  ASSERT_TRUE(run_tool(bench + " --max-memory " + (is_gpu ? "64MiB" : "320KiB"))
+                  .says(0, "device: opencl "));
+  EXPECT_GE(measured_rows(), 31U);
 
   // In the same test, so that the driver's cache has the kernels.
   made_up_device device{std::move(kernels_of("opencl").front())};
@@ -111,14 +114,14 @@ TEST_F(Oclgrind, FindsNoFaultOnADeviceWithSmallLimits) {
   EXPECT_TRUE(larder_under(small_gpu, "devices --backend opencl").says(0, "256 KiB   4 KiB"));
   EXPECT_TRUE(larder_under(small_gpu, bench + " --filter fp,int --max-memory 4KiB")
                   .says(0, "unsupported: the device lacks cl_khr_fp16"));
-  expect_measured(7);
+  EXPECT_EQ(measured_rows(), 7U);
   EXPECT_EQ(contents_of(folder + "log"), "");
 
   EXPECT_TRUE(
       larder_under(small_gpu,
                    bench + " --filter read,write,copy,triad,dot,atomic,device,launch,latency")
           .says(0, "limited by"));
-  expect_measured(19);
+  EXPECT_EQ(measured_rows(), 19U);
   EXPECT_EQ(contents_of(folder + "log"), "");
 }
 

@@ -117,7 +117,8 @@ private:
       }
     } else if (depth_ == 1) {
       item_ = in_graph_ ? key : "";
-      first_id_ = target_ = std::nullopt;
+      first_id_.reset();
+      target_.reset();
     }
     ++depth_;
   }
