@@ -24,7 +24,8 @@ inline constexpr u32 shared_step_of_mean = 4;
 inline constexpr u32 quick_hunts = 6;
 
 /// At most so many neighbouring dense warps share a hint. With 32, the first launch of blocks of 64
-/// to 256 bytes takes a fifth longer, though a repeated launch of 160 to 256 is a fifth faster.
+/// to 256 bytes takes a fifth longer, and temporaries of 96 to 256 up to 85% longer. But
+/// temporaries of 48 bytes, and a repeated launch of 160 to 256, are up to 30% faster.
 inline constexpr u32 dense_neighbours = 16;
 
 /// The same for other warps. With 16, `mixed` takes a twelfth longer; 4 gains nothing.
