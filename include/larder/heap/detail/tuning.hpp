@@ -65,6 +65,9 @@ inline constexpr u32 roomy_attempts = 3;
 /// With 4, `varied` takes a fifteenth longer.
 inline constexpr u32 window_for_each_rival = 64;
 
+/// The same on a CPU, whose threads seldom seek at once. A wide window would touch more huge pages.
+inline constexpr u32 window_for_each_cpu_rival = 4;
+
 /// That window is at most 1/this of the heap. 4 gains little.
 inline constexpr u32 empty_window_share = 8;
 

@@ -237,9 +237,10 @@ private:
   /// over the heap. In a mixed call the other classes compete too, so it starts wider.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 empty_window() const {
     u32 const rivals = choice_.rivals();
-    u32 const first = request_.pattern == warp_pattern::mixed
-                          ? 2 * tuning::window_for_each_rival * (rivals + 1)
-                          : (tuning::window_for_each_rival * rivals) + 1;
+    constexpr u32 each =
+        sharing_is_costly ? tuning::window_for_each_cpu_rival : tuning::window_for_each_rival;
+    u32 const first =
+        request_.pattern == warp_pattern::mixed ? 2 * each * (rivals + 1) : (each * rivals) + 1;
     u32 const most = (request_.fills_half_a_slab() ? 2 * rivals : 0) +
                      (heap_.slabs / tuning::empty_window_share);
     return smaller(first << smaller(2 * (history_.attempts() - 1), 12U), most);
