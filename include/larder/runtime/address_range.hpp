@@ -19,7 +19,7 @@ public:
   [[nodiscard]] virtual std::byte* data() const = 0;
 
   /// Makes at least the first `bytes` usable, and keeps what they hold. Returns false, and changes
-  /// nothing, if there is too little memory.
+  /// nothing, if the system refuses the memory.
   [[nodiscard]] virtual bool try_back(std::size_t bytes) = 0;
 };
 

@@ -12,10 +12,9 @@ namespace larder::detail {
 
 class cpu_address_range final : public address_range {
 public:
-  /// Reserves `bytes` of addresses, of which try_back will back at most `usable`.
-  cpu_address_range(std::size_t bytes, std::size_t usable)
+  explicit cpu_address_range(std::size_t bytes)
       : start_(mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)),
-        bytes_(bytes), usable_(usable) {
+        bytes_(bytes) {
     if (start_ == MAP_FAILED) {
       throw out_of_memory("cannot reserve " + std::to_string(bytes) +
                           " bytes of addresses; ask for a lower maximum, or raise `ulimit -v`");
@@ -30,13 +29,12 @@ public:
   [[nodiscard]] std::byte* data() const override { return static_cast<std::byte*>(start_); }
 
   [[nodiscard]] bool try_back(std::size_t bytes) override {
-    return bytes <= usable_ && mprotect(start_, bytes, PROT_READ | PROT_WRITE) == 0;
+    return mprotect(start_, bytes, PROT_READ | PROT_WRITE) == 0;
   }
 
 private:
   void* start_;
   std::size_t bytes_;
-  std::size_t usable_;
 };
 
 } // namespace larder::detail

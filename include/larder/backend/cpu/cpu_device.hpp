@@ -82,7 +82,7 @@ public:
   }
 
   [[nodiscard]] std::unique_ptr<address_range> reserve(std::size_t bytes) override {
-    return std::make_unique<cpu_address_range>(bytes, usable_memory_);
+    return std::make_unique<cpu_address_range>(bytes);
   }
 
   void fill(void* memory, std::uint8_t value, std::size_t bytes) override {

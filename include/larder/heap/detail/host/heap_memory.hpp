@@ -44,6 +44,7 @@ public:
 
   heap_memory(std::shared_ptr<device> home, std::size_t bytes, std::size_t max_bytes)
       : owned_(std::move(home), 0), bytes_(bytes), max_bytes_(max_bytes),
+        most_backed_(this->home().is_host() ? this->home().limits().largest_buffer : max_size),
         geometry_(growing_geometry(bytes, max_bytes)) {
     metadata_ = this->home().reserve(metadata_bytes(geometry_.max_slabs()));
     slabs_ = this->home().reserve(geometry_.max_capacity() + geometry_.slab_bytes());
@@ -165,10 +166,8 @@ private:
   void back_slabs(u32 slabs, std::size_t asked) {
     auto const padding = static_cast<std::size_t>(geometry_.data - slabs_->data());
     std::size_t const data_bytes = padding + (std::size_t{slabs} * geometry_.slab_bytes());
-    // A host backs pages only when they are touched, so it would grant each range by itself.
-    bool const exceeds_host =
-        home().is_host() && metadata_bytes(slabs) + data_bytes > home().limits().largest_buffer;
-    if (exceeds_host || !home().try_back(*metadata_, metadata_bytes(slabs)) ||
+    if (metadata_bytes(slabs) + data_bytes > most_backed_ ||
+        !home().try_back(*metadata_, metadata_bytes(slabs)) ||
         !home().try_back(*slabs_, data_bytes)) {
       home().throw_out_of_memory(asked);
     }
@@ -187,6 +186,8 @@ private:
   std::shared_ptr<void const> identity_ = std::make_shared<char>();
   std::size_t bytes_;
   std::size_t max_bytes_;
+  // A host backs pages only when they are touched, and so never refuses a range itself.
+  std::size_t most_backed_ = max_size;
   bool is_borrowed_ = false;
   heap_geometry geometry_;
 };
