@@ -130,7 +130,8 @@ LARDER_TEST(Snapshot, OfSixtyGibibytesHoldsOnlyWhatIsUsed) {
   blocks live = allocate(q, heap.ref(), used / 2 / 4000, 4000);
   append(live, allocate(q, heap.ref(), used / 2 / (8 * mib), 8 * mib));
   larder::heap_snapshot const copy = heap.snapshot();
-  std::size_t const tables = 50 * mib; // Every snapshot of a heap of this size has them.
+  // The heap's tables take 50 MiB. On a GPU, the fiftieth of `used` covers a part of that.
+  std::size_t const tables = (is_gpu(q) ? 32 : 50) * mib;
   EXPECT_LT(copy.bytes(), heap.stats().bytes_in_use + (used / 50) + tables);
   for (block const& b : live) {
     ASSERT_EQ(*copy.translate(&marks::first(b)), marks::of(b));

@@ -96,7 +96,11 @@ TEST_F(OpenCLDevice, RunsEveryRowAndItsChecksNoticeWorkThatWasLeftOut) {
   bool const is_gpu = kernels_of("opencl").front()->traits().is_gpu;
   ASSERT_TRUE(run_tool(bench + " --max-memory " + (is_gpu ? "64MiB" : "320KiB"))
                   .says(0, "device: opencl "));
-  EXPECT_GE(measured_rows(), 31U);
+  if (is_gpu) {
+    EXPECT_GT(measured_rows(), 31U);
+  } else {
+    EXPECT_EQ(measured_rows(), 31U);
+  }
 
   // In the same test, so that the driver's cache has the kernels.
   made_up_device device{std::move(kernels_of("opencl").front())};
