@@ -23,6 +23,8 @@ foreach(build plain rdc)
   endforeach()
 endforeach()
 
+add_test(NAME builds.register_names COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/register_names.sh)
+
 if(cuda IN_LIST LARDER_BACKENDS)
   add_test(NAME builds.straight_steps
            COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/straight_steps.sh ${CMAKE_CUDA_COMPILER})

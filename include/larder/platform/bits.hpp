@@ -130,10 +130,11 @@ LARDER_DETAIL_INLINE u32 small_divide(u32 value, u32 divisor) {
   // One volatile statement, or the compiler would keep the converted operands in registers for
   // later calls.
   u32 quotient;
-  asm volatile("{ .reg .f32 v, d; cvt.rn.f32.u32 v, %1; cvt.rn.f32.u32 d, %2; add.f32 v, v, 0.5;"
-               "rcp.approx.ftz.f32 d, d; mul.f32 v, v, d; cvt.rzi.u32.f32 %0, v; }"
-               : "=r"(quotient)
-               : "r"(value), "r"(divisor));
+  asm volatile(
+      "{ .reg .f32 %%v, %%d; cvt.rn.f32.u32 %%v, %1; cvt.rn.f32.u32 %%d, %2; add.f32 %%v, %%v, 0.5;"
+      "rcp.approx.ftz.f32 %%d, %%d; mul.f32 %%v, %%v, %%d; cvt.rzi.u32.f32 %0, %%v; }"
+      : "=r"(quotient)
+      : "r"(value), "r"(divisor));
   return quotient;
 #elif defined(LARDER_DETAIL_SYCL_DEVICE) && defined(__NVPTX__)
   return static_cast<u32>((static_cast<float>(value) + 0.5F) *

@@ -119,14 +119,19 @@ public:
   /// the mask, but ptxas may let a lane through with another part of the warp; see lane_group.hpp.
   /// The two ballots show who really voted, so such a lane finds its own group missing, and votes
   /// again.
+  ///
+  /// The register's name starts with %, which no C++ name can. When ptxas 13.0 copies a function
+  /// for a second kernel, it takes the `p` of `!p` for the user's __device__ variable of that name,
+  /// and this loop would never end.
   LARDER_DETAIL_INLINE bool any(bool vote) const {
     u32 ayes;
     u32 noes;
     do {
-      asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; vote.sync.ballot.b32 %0, p, %3;"
-                   "vote.sync.ballot.b32 %1, !p, %3; } // verified"
-                   : "=r"(ayes), "=r"(noes)
-                   : "r"(u32{vote}), "r"(callers_));
+      asm volatile(
+          "{ .reg .pred %%aye; setp.ne.u32 %%aye, %2, 0; vote.sync.ballot.b32 %0, %%aye, %3;"
+          "vote.sync.ballot.b32 %1, !%%aye, %3; } // verified"
+          : "=r"(ayes), "=r"(noes)
+          : "r"(u32{vote}), "r"(callers_));
     } while ((callers_ & ~(ayes | noes)) != 0);
     return (ayes & callers_) != 0;
   }

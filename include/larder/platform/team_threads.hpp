@@ -144,7 +144,8 @@ LARDER_DETAIL_INLINE bool warp_shuffle_up(warp_place place, u32& value, u32 dist
 #if defined(LARDER_DETAIL_CUDA_DEVICE)
   // The instruction gives the answer too, but __shfl_up_sync drops it.
   u32 exists;
-  asm volatile("{ .reg .pred p; shfl.sync.up.b32 %0|p, %0, %2, 0, %3; selp.u32 %1, 1, 0, p; }"
+  asm volatile("{ .reg .pred %%exists; shfl.sync.up.b32 %0|%%exists, %0, %2, 0, %3;"
+               "selp.u32 %1, 1, 0, %%exists; }"
                : "+r"(value), "=r"(exists)
                : "r"(distance), "r"(~0U >> (32 - place.lanes)));
   return exists != 0;

@@ -28,12 +28,12 @@ LARDER_DETAIL_INLINE u32 thread_position() {
 #ifdef LARDER_DETAIL_CUDA_DEVICE
   // Volatile, so that it is worked out again where it is needed and not kept in a register.
   u32 position;
-  asm volatile("{ .reg .u32 p, n, i; mov.u32 p, %%ctaid.z;"
-               "mov.u32 n, %%nctaid.y; mov.u32 i, %%ctaid.y; mad.lo.u32 p, p, n, i;"
-               "mov.u32 n, %%nctaid.x; mov.u32 i, %%ctaid.x; mad.lo.u32 p, p, n, i;"
-               "mov.u32 n, %%ntid.z; mov.u32 i, %%tid.z; mad.lo.u32 p, p, n, i;"
-               "mov.u32 n, %%ntid.y; mov.u32 i, %%tid.y; mad.lo.u32 p, p, n, i;"
-               "mov.u32 n, %%ntid.x; mov.u32 i, %%tid.x; mad.lo.u32 %0, p, n, i; }"
+  asm volatile("{ .reg .u32 %%at, %%n, %%i; mov.u32 %%at, %%ctaid.z;"
+               "mov.u32 %%n, %%nctaid.y; mov.u32 %%i, %%ctaid.y; mad.lo.u32 %%at, %%at, %%n, %%i;"
+               "mov.u32 %%n, %%nctaid.x; mov.u32 %%i, %%ctaid.x; mad.lo.u32 %%at, %%at, %%n, %%i;"
+               "mov.u32 %%n, %%ntid.z; mov.u32 %%i, %%tid.z; mad.lo.u32 %%at, %%at, %%n, %%i;"
+               "mov.u32 %%n, %%ntid.y; mov.u32 %%i, %%tid.y; mad.lo.u32 %%at, %%at, %%n, %%i;"
+               "mov.u32 %%n, %%ntid.x; mov.u32 %%i, %%tid.x; mad.lo.u32 %0, %%at, %%n, %%i; }"
                : "=r"(position));
   return position;
 #else
