@@ -123,7 +123,7 @@ endif()
 larder_test_program(internals)
 larder_add_kernels(internals cpu SOURCES heap/internals_test.cpp heap/simulated_test.cpp heap/grouping_test.cpp
                    heap/sanitizer_test.cpp heap/workloads_test.cpp soak/soak_test.cpp
-                   heap/simulator_test.cpp heap/stale_advice_test.cpp)
+                   heap/simulator_test.cpp heap/advice_test.cpp heap/stale_advice_test.cpp)
 
 add_subdirectory(c)
 

@@ -42,12 +42,20 @@ inline constexpr u32 sparse_hint_shift = 3;
 /// 7, `steady` takes a tenth longer.
 inline constexpr u32 mixed_hint_shift = 6;
 
+/// The same while mixed calls have used only a few sizes. With 6, `nodes` takes three times as long
+/// in 130% of its peak, and two thirds longer in a heap of 1 GiB.
+inline constexpr u32 few_mixed_hint_shift = 4;
+
+/// So many sizes are few. With 6, `append` gets nulls in 111% of its peak.
+inline constexpr u32 few_mixed_sizes = 4;
+
 /// Empty slabs are scarce below the highest 1/this of the heap. With 2, `drift` is 5% faster, but a
 /// sparse launch may spread over half the heap.
 inline constexpr u32 speed_share = 4;
 
-/// A heap is tight once its empty slabs lie within so many eighths of the heap above its pages. In
-/// a model of lock-step warps, `steady` in 120% of its peak takes over twice as long with 0.
+/// A heap is tight once its empty slabs lie within so many eighths of the heap above its pages.
+/// With 0, `steady` takes over twice as long in 150% of its peak. With 2 it is a third faster in
+/// 200%, but `medium` may get nulls in 125%.
 inline constexpr u32 tight_slab_eighths = 3;
 
 /// A leader makes this many attempts before it opens a scarce slab anyway. With 3, the
@@ -91,11 +99,18 @@ inline constexpr u32 tolerated_gap_share = 16;
 /// takes a third longer.
 inline constexpr u32 ample_page_eighths = 7;
 
+/// Past so many eighths of a heap that is under half full, a caller makes several glances.
+inline constexpr u32 frugal_page_eighths = 5;
+
+/// It makes so many. With 1, `medium` takes three times as long in 200% of its peak.
+inline constexpr u32 frugal_glances = 4;
+
 /// The regions of 512 pages that a glance reads. 4 gains nothing.
 inline constexpr u32 glance_regions = 2;
 
-/// The probes that a caller makes before it draws a ticket. 24 do not pack `medium` any tighter.
-inline constexpr u32 gap_probes = 8;
+/// The probes that a caller makes before it draws a ticket. With 8, `medium` takes a third longer
+/// in 150% of its peak; 32 gain nothing.
+inline constexpr u32 gap_probes = 16;
 
 /// A probe looks in a part of the heap that would hold at least so many of its blocks. In a
 /// model of lock-step warps, 16 gives `medium` nulls in 125% of its peak, but is a quarter faster

@@ -279,6 +279,9 @@ private:
         (used.set == from_proposal && got.before.count() != 0)) {
       return;
     }
+    if (got.before.count() == 0) {
+      choice_.note_opening();
+    }
     if (seen_.slab() == used.slab) {
       choice_.replace(seen_, hint::open(used.slab));
     } else if (!heap_.is_class_set(used.set) &&

@@ -77,7 +77,18 @@ public:
     return smaller(smaller(neighbourhood_, 1U << spread_), resident_threads / 64);
   }
 
+  /// Call after opening a slab. It records the sizes that mixed calls use, for widest.
+  LARDER_DETAIL_INLINE void note_opening() const {
+    if (request_.pattern == warp_pattern::mixed) {
+      mixed_sizes().fetch_or(bit_of(gap_class(request_.format.size)));
+    }
+  }
+
 private:
+  [[nodiscard]] LARDER_DETAIL_INLINE auto mixed_sizes() const {
+    return heap_.at(&heap_.header()->mixed_sizes);
+  }
+
   [[nodiscard]] LARDER_DETAIL_INLINE u32 place_of_spread() const {
     return 8 * (static_cast<u32>(request_.pattern) % 4);
   }
@@ -93,11 +104,15 @@ private:
   }
 
   /// The largest spread for a pattern. Sparse warps may leave most of a slab free, so their hints
-  /// get at most an eighth of the heap's slabs. The classes of a mixed call share that eighth.
+  /// get at most an eighth of the heap's slabs. Mixed calls keep such slabs for all their sizes, so
+  /// each size gets fewer, and fewer still if there are many.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 widest(warp_pattern pattern) const {
-    u32 const sparse =
-        pattern == warp_pattern::mixed ? tuning::mixed_hint_shift : tuning::sparse_hint_shift;
-    return heap_.max_spread() - (pattern == warp_pattern::dense ? 0 : sparse);
+    u32 shift = pattern == warp_pattern::dense ? 0 : tuning::sparse_hint_shift;
+    if (pattern == warp_pattern::mixed) {
+      bool const are_few = count_bits(mixed_sizes().load()) <= tuning::few_mixed_sizes;
+      shift = are_few ? tuning::few_mixed_hint_shift : tuning::mixed_hint_shift;
+    }
+    return heap_.max_spread() - shift;
   }
 
   [[nodiscard]] LARDER_DETAIL_INLINE auto cell() const {

@@ -19,7 +19,8 @@ namespace larder::detail {
 /// The advice that a caller gets from page_adviser::arrive.
 struct page_outlook {
   u32 ticket = none;
-  u32 extent = 0;        ///< If not 0, the pages below this have gaps that are worth a probe.
+  u32 extent = 0;        ///< If not 0, the pages below this have gaps that are worth a look.
+  u32 glances = 0;       ///< To make there before drawing a ticket. With 0, the caller probes.
   bool is_alone = false; ///< No other call is asking for pages.
   bool is_fresh = false; ///< The cursor has not been moved back, so the ticket is likely free.
 };
@@ -42,16 +43,17 @@ public:
     }
     // The old mask is only a key here: lanes with equal `peers` were in one pool. A lane whose
     // leader misses this step goes on with no advice.
-    u32 const flags = u32{outlook.is_fresh} | (outlook.extent << 1U);
+    static_assert(tuning::frugal_glances < 8);
+    u32 const packed = (outlook.extent << 4U) | (outlook.glances << 1U) | u32{outlook.is_fresh};
     u32 ticket = none;
     u32 const told = lanes.step([&](step_group<Lanes> const& group) {
       auto const same = match(group, own.peers);
       u32 const from = lowest_bit(same); // The leader was the lowest.
       ticket = group.shuffle(outlook.ticket, from);
-      return group.shuffle(flags, from);
+      return group.shuffle(packed, from);
     });
-    return {ticket != none ? ticket + own.pages.below : none, told >> 1U, outlook.is_alone,
-            (told & 1U) != 0};
+    return {ticket != none ? ticket + own.pages.below : none, told >> 4U, (told >> 1U) % 8,
+            outlook.is_alone, (told & 1U) != 0};
   }
 
   /// Collective: removes the lanes from the demand's callers, and the pages of those that `failed`
@@ -63,14 +65,9 @@ public:
     }
   }
 
-  /// Whether the cursor is so low that fresh pages may be spent on speed.
-  [[nodiscard]] LARDER_DETAIL_INLINE bool is_ample(u32 position) const {
-    return position < limit() / 8 * tuning::ample_page_eighths;
-  }
-
   /// The first page of a new ticket, or none if that many pages do not fit above the cursor.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 draw_ticket(u32 pages) const {
-    return draw_ticket(cursor().load(), pages);
+    return draw_ticket(cursor().load(), pages, limit());
   }
 
   /// Moves the cursor past a block that was not placed by a ticket, unless it is there already.
@@ -150,30 +147,43 @@ private:
   }
 
   /// Run by a pool's leader: adds its `callers` and their `pages` to the demand. If the used part
-  /// of the heap has enough gaps it advises a probe, and otherwise it draws one ticket for the
-  /// pool.
+  /// of the heap has enough gaps it advises a look at those, and otherwise it draws one ticket for
+  /// the pool.
   [[nodiscard]] LARDER_DETAIL_SERIAL page_outlook look_ahead(u32 callers, u32 pages,
                                                              bool is_unaligned) const {
     u64 const before = demand().fetch_add((callers * page_advice::one_caller) + pages);
     u32 const position = cursor().load();
     u32 const reach = larger(extent().load(), position);
     u64 const live = before % page_advice::one_caller;
-    page_outlook outlook{none, 0, before == live && callers == 1, position == reach};
+    u32 const end = limit();
+    page_outlook outlook{none, 0, 0, before == live && callers == 1, position == reach};
     if (reach > live + (outlook.is_alone ? 0 : live / tuning::tolerated_gap_share)) {
-      outlook.extent = smaller(reach, limit());
-    } else if (is_unaligned && (!outlook.is_alone || starts_a_gap(position))) {
-      outlook.ticket = draw_ticket(position, pages);
+      outlook.extent = smaller(reach, end);
+      outlook.glances = glances_for(reach, static_cast<u32>(live), end);
+    } else if (is_unaligned && (!outlook.is_alone || starts_a_gap(position, end))) {
+      outlook.ticket = draw_ticket(position, pages, end);
     }
     return outlook;
   }
 
-  [[nodiscard]] LARDER_DETAIL_INLINE bool starts_a_gap(u32 page) const {
-    return page == 0 || (page <= limit() && has_page_bit(heap_, page_bit::used, page - 1));
+  /// How hard to look for a gap, when `live` pages lie below `reach` in a heap of `end` pages. Each
+  /// caller that finds none takes fresh pages, and once those run out everyone must probe, which is
+  /// several times slower. So callers look longer if gaps have used up much of a half-empty heap.
+  [[nodiscard]] LARDER_FN static constexpr u32 glances_for(u32 reach, u32 live, u32 end) {
+    if (reach >= end / 8 * tuning::ample_page_eighths) {
+      return 0;
+    }
+    bool const is_frugal = reach > end / 8 * tuning::frugal_page_eighths && live < end / 2;
+    return is_frugal ? tuning::frugal_glances : 1;
   }
 
-  /// As the public form, for a caller that has just read the cursor as `position`.
-  [[nodiscard]] LARDER_DETAIL_INLINE u32 draw_ticket(u32 position, u32 pages) const {
-    u32 const end = limit();
+  [[nodiscard]] LARDER_DETAIL_INLINE bool starts_a_gap(u32 page, u32 end) const {
+    return page == 0 || (page <= end && has_page_bit(heap_, page_bit::used, page - 1));
+  }
+
+  /// As the public form, for a caller that has just read the cursor as `position`, and the limit as
+  /// `end`.
+  [[nodiscard]] LARDER_DETAIL_INLINE u32 draw_ticket(u32 position, u32 pages, u32 end) const {
     if (u64{position} + pages > end) {
       return none;
     }

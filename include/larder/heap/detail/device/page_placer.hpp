@@ -3,8 +3,8 @@
 // Concurrent callers that all searched for the best place would all contend for the same one. So
 // they get their candidates from these sources, in turn:
 //
-//   a glance   the tightest gap in a few regions, chosen at random, while fresh pages are ample;
-//   a probe    the same in a wider part of the heap, through the tree of gaps, once they are not;
+//   a glance   the tightest gap in a few regions, chosen at random, while there are fresh pages;
+//   a probe    the same in a wider part of the heap, through the tree of gaps, once they run low;
 //   a ticket   the next pages at a shared cursor; see page_advice.hpp;
 //   a search   first fit from the ticket on, and then from page 0, so that null means nothing fits.
 //
@@ -50,8 +50,8 @@ public:
       set(source::last_search, 0);
     } else if (outlook.extent != 0) {
       bool const is_short = padded_length() < tuning::glance_regions * gap_span(1) / 2;
-      set(is_short && adviser_.is_ample(outlook.extent) ? source::glance : source::probe,
-          outlook.extent);
+      set(is_short && outlook.glances != 0 ? source::glance : source::probe, outlook.extent);
+      turn_ = source_ == source::glance ? tuning::gap_probes - outlook.glances : 0;
     }
   }
 
@@ -86,6 +86,11 @@ private:
     position_ = position;
   }
 
+  /// Glances and probes both end at the turn gap_probes. Glances are fewer, so they start later.
+  [[nodiscard]] LARDER_DETAIL_INLINE bool seeks_gaps() const {
+    return source_ == source::glance || source_ == source::probe;
+  }
+
   /// Tries one place. Returns the pages that the tree should now measure.
   [[nodiscard]] LARDER_DETAIL_SERIAL page_range take_turn() {
     page_range unmeasured;
@@ -94,8 +99,7 @@ private:
       set(source::done, first);
     } else if (turn_ == lone_turn || (source_ == source::search && first == none)) {
       set(source::last_search, 0);
-    } else if (source_ == source::probe ? turn_ + 1 >= tuning::gap_probes
-                                        : source_ < source::search) {
+    } else if (seeks_gaps() ? turn_ + 1 >= tuning::gap_probes : source_ < source::search) {
       source_ = source::undecided;
     }
     ++turn_;
@@ -114,9 +118,9 @@ private:
   /// The first page of the next candidate, or none. Sets `unmeasured` to any pages that the tree
   /// should measure.
   [[nodiscard]] LARDER_DETAIL_INLINE u32 suggest(page_range& unmeasured) {
-    if (source_ == source::glance || source_ == source::probe) {
+    if (seeks_gaps()) {
       u32 const gap = find_gap(unmeasured);
-      if (gap != none || source_ == source::probe) {
+      if (gap != none || turn_ + 1 < tuning::gap_probes) {
         bool const fits = gap != none && gap + padded_length() <= position_;
         return fits ? aligned_page(heap_, gap, request_.alignment) : none;
       }

@@ -47,6 +47,9 @@ struct heap_header {
   /// A level above the roots of the classes' sets, so that one load shows that no class has room.
   /// It follows the protocol of device/slab_sets.hpp.
   alignas(cache_line) u64 directory;
+  /// A bit for each gap_class of slot for which a call of mixed sizes has opened a slab. Any thread
+  /// may set one, and only a reset clears them. It only limits hints, so it needs no ordering.
+  alignas(cache_line) u64 mixed_sizes;
   /// The host writes it after each reset.
   alignas(cache_line) thread_caches caches;
 };
