@@ -55,7 +55,7 @@ TEST(Advice, MixedCallsOfFewSizesGetMoreHints) {
 /// The glances advised once blocks have filled `filled` sixteenths of a heap, and `kept` remain.
 u32 glances_after(u32 filled, u32 kept) {
   larder::cpu_queue const q{1};
-  larder::heap heap{q, 8 * mib};
+  larder::heap const heap{q, 8 * mib};
   native_heap const plain = simulated_heap{heap}.unscheduled();
   std::vector<void const*> blocks(filled);
   for (void const*& block : blocks) {
