@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from numba import njit
 
 import larder
@@ -24,6 +25,13 @@ def gpu_problem():
     except larder.Error as problem:
         return str(problem)
     return None
+
+
+def require_numba_cuda():
+    """Skips the calling test unless numba-cuda can compile a kernel here."""
+    pytest.importorskip("numba_cuda", minversion="0.30")
+    if not hasattr(np, "row_stack"):
+        pytest.skip("numba-cuda needs a NumPy older than 2.5")
 
 
 def run_python(*arguments):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pytest
 from numba import njit, types
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, require_numba_cuda
 
 import larder
 
@@ -27,6 +27,7 @@ REF = larder.numba.cuda_ref
 
 @pytest.fixture(autouse=True)
 def model_of_an_h100(monkeypatch):
+    require_numba_cuda()
     device = SimpleNamespace(compute_capability=H100)
     for module in ("numba.cuda", "numba.cuda.dispatcher"):
         monkeypatch.setattr(f"{module}.get_current_device", lambda: device)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import COLLATZ_RECORD, EXAMPLES, MIB, gpu_problem, run_python
+from support import COLLATZ_RECORD, EXAMPLES, MIB, gpu_problem, require_numba_cuda, run_python
 
 import larder
 
@@ -49,9 +49,7 @@ def torch():
 
 @pytest.fixture(scope="module")
 def cuda():
-    pytest.importorskip("numba_cuda", minversion="0.30")
-    if not hasattr(np, "row_stack"):
-        pytest.skip("numba-cuda needs a NumPy older than 2.5")
+    require_numba_cuda()
     return pytest.importorskip("numba.cuda")
 
 
